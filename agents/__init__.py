@@ -1,0 +1,1 @@
+"""One module per node; the only code that talks to a model."""

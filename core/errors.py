@@ -1,0 +1,36 @@
+"""Each way to stop has a name, and the exit status that goes with it."""
+
+
+class VouchError(Exception):
+    """An expected failure. Its message is for the user, and names the cause."""
+
+    exit_code = 3
+
+    def __init__(self, message: str, **fields: str) -> None:
+        """`fields` join the message in `--json` output."""
+        super().__init__(message)
+        self.fields = fields
+
+
+class UsageError(VouchError):
+    """Bad usage or input."""
+
+    exit_code = 2
+
+
+class ProviderError(VouchError):
+    """The model's provider refused, or did not answer within the retries."""
+
+
+class SandboxError(VouchError):
+    """No sandbox can be had, or one could not start a command."""
+
+
+class CheckerError(VouchError):
+    """A type checker crashed or could not read its settings: neither clean nor a type error."""
+
+
+class CapReachedError(VouchError):
+    """The next model call could pass `--max-tokens-total` or `--max-cost`, so it was not made."""
+
+    exit_code = 1

@@ -1,0 +1,26 @@
+"""Where state lives: under `VOUCHGRAPH_HOME`, never in the user's repository."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from .errors import UsageError
+
+
+def home(*parts: str) -> Path:
+    """Return the state folder or a folder below it. It exists, and a new one is the user's alone."""
+    root = Path(os.environ.get("VOUCHGRAPH_HOME") or user_data_path("vouchgraph")).expanduser().resolve()
+    folder = root.joinpath(*parts)
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot keep state in {root} ({error.strerror}); set VOUCHGRAPH_HOME") from error
+    return folder
+
+
+def project_key(root: Path) -> str:
+    """Return a stable folder name for the state that belongs to the project at `root`."""
+    return hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]

@@ -1,0 +1,41 @@
+"""Reading the files that a user names."""
+
+import sys
+from pathlib import Path
+
+from .errors import UsageError
+
+MAX_BYTES = 8 * 2**20
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return the content of a file, or of standard input for `-`, up to `MAX_BYTES`."""
+    try:
+        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
+    if b"\0" in data:
+        raise UsageError(f"{path} is UTF-16 or binary; save it as UTF-8 text")
+    return data
+
+
+def read_text(path: Path) -> str:
+    """Return a UTF-8 file as text with `\\n` line ends."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 (at byte {error.start}); save it as UTF-8") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_issue(source: str | None, message: str | None) -> str:
+    """Return the text of an issue, given as a file, as `-`, or inline."""
+    if (source is None) == (message is None):
+        raise UsageError("give the issue once: as a file, as - for standard input, or with -m TEXT")
+    text = read_text(Path(source)) if source is not None else message or ""
+    if not text.strip():
+        raise UsageError("the issue is empty")
+    return text.encode(errors="replace").decode().strip()

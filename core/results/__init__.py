@@ -1,0 +1,1 @@
+"""One result type per command; every front end renders the same object."""

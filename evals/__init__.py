@@ -1,0 +1,1 @@
+"""Benchmarks: loaders, baselines, statistics and reports."""

@@ -1,0 +1,1 @@
+"""The graph, its checkpoints and its sessions."""

@@ -1,0 +1,61 @@
+"""The one contract that every back end keeps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`output_bytes` holds for each of the two streams; a command that prints more is stopped."""
+
+    seconds: float = 60
+    memory_mb: int = 4096
+    processes: int = 512
+    output_bytes: int = 16 * 2**20
+    file_mb: int = 1024
+
+
+@dataclass(frozen=True)
+class Command:
+    """A program to run in `workspace`. Paths are the same inside the sandbox as outside.
+
+    It reads the system and `readable`, and writes `workspace`, `writable` and a private temporary
+    folder (`TMPDIR` and `HOME`). Its environment is a minimal one plus `env`.
+    """
+
+    argv: Sequence[str]
+    workspace: Path
+    readable: Sequence[Path] = ()
+    writable: Sequence[Path] = ()
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+    stdin: bytes = b""
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Completed:
+    """How a command ended. After `timed_out` or `truncated`, `exit_code` is never 0."""
+
+    exit_code: int
+    stdout: str
+    stderr: str
+    seconds: float
+    timed_out: bool = False
+    truncated: bool = False
+
+
+class Sandbox(Protocol):
+    """Runs untrusted code with no network. Safe to call from several threads."""
+
+    @property
+    def name(self) -> str: ...
+
+    def run(self, command: Command) -> Completed:
+        """Run the command and leave no process behind.
+
+        A command that fails, or is not found (127), is a `Completed`. `SandboxError` means that the
+        sandbox itself could not start.
+        """
+        ...

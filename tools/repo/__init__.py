@@ -1,0 +1,1 @@
+"""A project's files: snapshots, edits, patches and workspaces."""

@@ -1,0 +1,96 @@
+"""Which files belong to a project. What is not listed here reaches no prompt, workspace or trace."""
+
+import os
+import re
+from pathlib import Path
+
+from filelock import FileLock
+
+from ...core.errors import UsageError
+from ...core.home import home
+from .git import git, work_tree_prefix
+
+MAX_FILES = 200_000
+
+_CLUTTER = (
+    *("__pycache__/", "node_modules/", "*.egg-info/", ".venv/", ".tox/", ".nox/", ".hg/", ".svn/"),
+    *(".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".hypothesis/", "*.pyc"),
+)
+_SECRET_NAME = re.compile(
+    r"(^|/)(\.env(rc|[._-].*)?|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate)"
+    r"|id_(rsa|dsa|ecdsa|ed25519)[^/]*|\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
+    r"|\.(ssh|aws|gnupg|kube|docker)/.*"
+    r"|([^/]*[._-])?\.?(secrets?|credentials?|tokens?|api[_-]?keys?)(\.(json|ya?ml|toml|ini|cfg|txt))?)$",
+    re.IGNORECASE,
+)
+_TEST_PATH = re.compile(
+    r"(^|/)(tests|testing|__tests__)/|^test/"
+    r"|(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|\.(test|spec)\.[cm]?[jt]sx?$"
+)
+
+
+def is_secret(path: str) -> bool:
+    """Whether the name is one that holds keys. Such a file is shown to no model, even if it is tracked."""
+    return bool(_SECRET_NAME.search(path))
+
+
+def looks_like_test(path: str) -> bool:
+    """Whether the name suggests a test or a test's data."""
+    return bool(_TEST_PATH.search(path))
+
+
+def list_files(root: Path) -> list[str]:
+    """Return the project's files relative to `root`, sorted: tracked ones, and untracked ones not ignored.
+
+    Submodules are entered. A tracked file that was deleted is still listed, so callers `lstat`.
+    """
+    if not root.is_dir():
+        raise UsageError(f"{root} is not a folder")
+    in_git = work_tree_prefix(root) is not None
+    scope = [] if in_git else [f"--git-dir={_empty_repository()}", "--work-tree=."]
+    files: set[str] = set()
+    nested: set[str] = set()
+    for entry in _split(git(root, "ls-files", "-z", "--stage")) if in_git else []:
+        (nested if entry.startswith("160000") else files).add(entry.partition("\t")[2])
+    clutter = [f"--exclude={pattern}" for pattern in _CLUTTER]
+    others = _split(git(root, *scope, "ls-files", "-z", "--others", "--exclude-standard", *clutter))
+    if len(files) + len(others) > MAX_FILES:
+        raise UsageError(f"{root} has more than {MAX_FILES:,} files; name the project's folder with --repo")
+    foreign = _foreign_folders(root, others)
+    for path in others:
+        if path.startswith(foreign):
+            continue
+        if path.endswith("/"):
+            nested.add(path[:-1])
+        elif not is_secret(path) and not _holds_private_key(root / path):
+            files.add(path)
+    for folder in nested:
+        if (root / folder / ".git").exists():
+            files.update(f"{folder}/{path}" for path in list_files(root / folder))
+    return sorted(files)
+
+
+def _split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _foreign_folders(root: Path, paths: list[str]) -> tuple[str, ...]:
+    """Virtual environments under any name, and our own state if the user keeps it here."""
+    folders = [path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg")]
+    return (*folders, os.path.relpath(home(), root.resolve()) + "/")
+
+
+def _holds_private_key(path: Path) -> bool:
+    if path.suffix in (".py", ".js", ".ts") or path.is_symlink() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as stream:
+        return b" PRIVATE KEY-----" in stream.read(4096)
+
+
+def _empty_repository() -> Path:
+    """git reads `.gitignore` files only for a repository, so a folder without one borrows this."""
+    folder = home("empty.git")
+    with FileLock(folder / "init.lock"):
+        if not (folder / "objects").exists():
+            git(folder, "init", "--quiet", "--bare", "--template=")
+    return folder

@@ -1,0 +1,146 @@
+"""A project's files at one moment, kept by content so that a session outlives later edits."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import stat
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...core.database import transaction
+from ...core.errors import UsageError, VouchError
+from ...core.home import home, project_key
+from .files import list_files
+
+MAX_FILE_BYTES = 100 * 2**20
+MAX_TOTAL_BYTES = 4 * 2**30
+
+# The new content of each file that a candidate touches; None deletes the file.
+Changes = Mapping[str, bytes | None]
+
+_SCHEMA = """
+CREATE TABLE blobs (id TEXT PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE seen (project TEXT PRIMARY KEY, files TEXT NOT NULL)
+"""
+
+
+class Entry(NamedTuple):
+    blob: str
+    kind: Literal["file", "executable", "link"]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Immutable. Paths are relative and use `/`. A link's content is its target, always inside the project."""
+
+    id: str
+    entries: Mapping[str, Entry] = field(repr=False)
+
+    @classmethod
+    def load(cls, snapshot_id: str) -> "Snapshot":
+        with _store() as db:
+            listing = json.loads(_get(db, snapshot_id))
+        return cls(snapshot_id, {path: Entry(*entry) for path, entry in listing.items()})
+
+    def read(self, path: str, changes: Changes | None = None) -> bytes | None:
+        """Return a file's content with `changes` on top, or None if there is no such file."""
+        if changes and path in changes:
+            return changes[path]
+        return dict(self.read_many([path]))[path] if path in self.entries else None
+
+    def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        with _store() as db:
+            for path in paths:
+                yield path, _get(db, self.entries[path].blob)
+
+
+def take_snapshot(root: Path) -> Snapshot:
+    """Record the project as it is on disk, uncommitted work included. Unchanged files are not read again."""
+    root = root.resolve()
+    # A file written just now could be written again within the same tick of the file system's clock.
+    settled = time.time_ns() - 2 * 10**9
+    found = _stat_files(root)
+    entries: dict[str, Entry] = {}
+    with _store() as db:
+        row = db.execute("SELECT files FROM seen WHERE project = ?", [project_key(root)]).fetchone()
+        before: dict[str, list[str]] = json.loads(row[0]) if row else {}
+        now: dict[str, list[str]] = {}
+        for path, info in found.items():
+            link = stat.S_ISLNK(info.st_mode)
+            known, blob = before.get(path, ("", ""))
+            if link or known != signature(info):
+                blob = _put(db, _link_target(root, path) if link else _read(root / path))
+            if info.st_ctime_ns < settled:
+                now[path] = [signature(info), blob]
+            entries[path] = Entry(blob, "link" if link else "executable" if info.st_mode & 0o100 else "file")
+        if now != before:
+            db.execute("REPLACE INTO seen VALUES (?, ?)", [project_key(root), json.dumps(now)])
+        return Snapshot(_put(db, json.dumps(entries).encode()), entries)
+
+
+def signature(info: os.stat_result) -> str:
+    """Differs after any write or `chmod`: a program can set a file's mtime back, but not its ctime."""
+    return f"{info.st_size}:{info.st_ino}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+def _stat_files(root: Path) -> dict[str, os.stat_result]:
+    paths = list_files(root)
+    folders = {path.rpartition("/")[0] for path in paths}
+    # git still lists what it tracked in a folder that has since become a link.
+    real = {folder for folder in folders if os.path.realpath(root / folder) == str(root / folder)}
+    found: dict[str, os.stat_result] = {}
+    for path in paths:
+        try:
+            info = os.lstat(f"{root}/{path}")
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if stat.S_ISLNK(info.st_mode):
+            belongs = Path(os.path.realpath(root / path)).is_relative_to(root)
+        else:
+            belongs = stat.S_ISREG(info.st_mode) and info.st_size <= MAX_FILE_BYTES
+        if belongs and path.rpartition("/")[0] in real:
+            found[path] = info
+    if sum(info.st_size for info in found.values()) > MAX_TOTAL_BYTES:
+        raise UsageError(
+            f"{root} holds more than {MAX_TOTAL_BYTES // 2**30} GB; ignore its data or use --repo"
+        )
+    return found
+
+
+def _link_target(root: Path, path: str) -> bytes:
+    return os.fsencode(os.path.relpath(os.path.realpath(root / path), (root / path).parent))
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _store() -> AbstractContextManager[sqlite3.Connection]:
+    return transaction(home() / "snapshots.db", _SCHEMA, version=1)
+
+
+def _put(db: sqlite3.Connection, data: bytes) -> str:
+    blob = digest(data)
+    if not db.execute("SELECT 1 FROM blobs WHERE id = ?", [blob]).fetchone():
+        db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [blob, zlib.compress(data, 1)])
+    return blob
+
+
+def _get(db: sqlite3.Connection, blob: str) -> bytes:
+    row = db.execute("SELECT data FROM blobs WHERE id = ?", [blob]).fetchone()
+    if row is None:
+        raise VouchError(f"{home() / 'snapshots.db'} no longer holds this session's files")
+    return zlib.decompress(row[0])
