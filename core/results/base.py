@@ -22,3 +22,11 @@ class Usage(Record):
     output_tokens: int = 0
     total_tokens: int = 0
     cost: float | None = None
+
+
+class Check(Record):
+    """One row of evidence: `short` did not run or proves too little; `failed` rules the candidate out."""
+
+    name: str
+    status: Literal["passed", "short", "failed"]
+    detail: str

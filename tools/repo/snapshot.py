@@ -41,7 +41,7 @@ def digest(data: bytes) -> str:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Immutable. Paths are relative and use `/`. A link's content is its target, always inside the project."""
+    """Paths are relative and use `/`. A link's content is its target, always inside the project."""
 
     id: str
     entries: Mapping[str, Entry] = field(repr=False)

@@ -1,0 +1,1 @@
+"""SemanticVote: judging candidates by how they behave."""
