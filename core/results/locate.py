@@ -1,0 +1,21 @@
+"""What `locate` returns."""
+
+from .base import Record
+
+
+class LocatedFile(Record):
+    """`path` is relative to the project's folder. `symbols` are qualified names, best first."""
+
+    path: str
+    score: float
+    symbols: list[str]
+    reasons: list[str]
+
+
+class LocateResult(Record):
+    """The files that an issue is most likely about, best first, and how much was searched."""
+
+    method: str
+    files: list[LocatedFile]
+    searched_files: int = 0
+    searched_changes: int = 0

@@ -1,0 +1,1 @@
+"""Which files an issue is about, found without a model."""
