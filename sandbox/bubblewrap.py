@@ -1,0 +1,125 @@
+"""The back end that gives a command its own namespaces, through the `bwrap` program."""
+
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from ..core.errors import SandboxError
+from .process import Launch, run_process
+from .protocol import Command, Completed, Limits
+from .system import environment, readable_paths, system_paths, writable_paths
+from .warden import tree
+
+_MEMORY_FOLDERS = ("/tmp", "/dev/shm")
+_ISOLATION = (
+    "--unshare-all --unshare-user --cap-drop ALL --die-with-parent --as-pid-1 --proc /proc --dev /dev"
+)
+
+
+class Bubblewrap:
+    name = "bubblewrap"
+
+    def __init__(self) -> None:
+        if sys.platform != "linux":
+            raise SandboxError("it needs Linux")
+        program = shutil.which("bwrap")
+        if program is None:
+            raise SandboxError("bwrap is not on PATH; install the system package bubblewrap")
+        self._program = os.path.abspath(program)
+
+    def run(self, command: Command) -> Completed:
+        writable = writable_paths(command)
+        argv = [self._program, *_ISOLATION.split()]
+        for folder in _MEMORY_FOLDERS:
+            argv += ["--tmpfs", folder]
+        argv += _mounts([*system_paths(), *readable_paths(command)], writable)
+        # Root could otherwise write the kernel's settings in /proc/sys, even with no capability.
+        for folder in ("/proc", "/dev", "/"):
+            argv += ["--remount-ro", folder]
+        for name, value in environment(command, Path("/tmp")).items():
+            argv += ["--setenv", name, value]
+        argv += [
+            "--chdir",
+            writable[0],
+            "--",
+            "/bin/sh",
+            "-c",
+            _init(command.limits),
+            "sandbox",
+            *command.argv,
+        ]
+        return run_process(Launch(argv, _stop, memory_folders=_MEMORY_FOLDERS), command)
+
+
+def _init(limits: Limits) -> str:
+    """The script of process 1. It reaps orphans, and when it exits the kernel ends all that is left.
+
+    Limits are set in here, where only the sandbox's own processes count. One that cannot be set is already
+    lower. The process limit is -u in bash and -p in dash.
+    """
+    tasks = limits.processes + 1
+    return (
+        "exec 3>&2 2>/dev/null; "
+        f"ulimit -c 0; ulimit -f {limits.file_mb * 2048}; ulimit -u {tasks} || ulimit -p {tasks}; "
+        f'printf .; (ulimit -d {limits.memory_mb * 1024}; exec "$@" 2>&3 3>&-); exit $?'
+    )
+
+
+def _stop(launcher: int) -> None:
+    """Kill process 1, so that bwrap exits only after the namespace is empty."""
+    inside = tree.descendants(launcher)
+    with suppress(ProcessLookupError):
+        if len(inside) > 1:
+            os.kill(inside[0].pid, signal.SIGKILL)
+            os.kill(launcher, signal.SIGCONT)
+        else:
+            os.killpg(launcher, signal.SIGKILL)
+
+
+def _mounts(readable: Iterable[str], writable: Iterable[str]) -> list[str]:
+    """Mount each path where it really is, and repeat the symbolic links that lead there."""
+    links: dict[str, str] = {}
+    options: dict[str, str] = {}
+    for option, paths in (("--ro-bind", readable), ("--bind", writable)):
+        for path in paths:
+            real, followed = _system_route(path) if path in system_paths() else _route(path)
+            options[real] = option
+            links.update(followed)
+    mounted: dict[str, str] = {}
+    for path, option in sorted(options.items()):
+        above = {mounted[parent] for parent in _parents(path) if parent in mounted}
+        if not above & {"--bind", option}:
+            mounted[path] = option
+    arguments = [word for path, option in mounted.items() for word in (option, path, path)]
+    for link, target in links.items():
+        if mounted.keys().isdisjoint(_parents(link)):
+            arguments += ["--symlink", target, link]
+    return arguments
+
+
+def _parents(path: str) -> Iterator[str]:
+    while path != "/":
+        path = os.path.dirname(path)
+        yield path
+
+
+def _route(path: str) -> tuple[str, dict[str, str]]:
+    """The real path of something that exists, and each link that is followed on the way."""
+    links: dict[str, str] = {}
+    real = "/"
+    for part in filter(None, path.split("/")):
+        step = os.path.normpath(os.path.join(real, part))
+        if os.path.islink(step):
+            links[step] = os.readlink(step)
+            step, further = _route(os.path.join(real, links[step]))
+            links |= further
+        real = step
+    return real, links
+
+
+_system_route = lru_cache(maxsize=None)(_route)

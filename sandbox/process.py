@@ -1,0 +1,135 @@
+"""Runs a back end's launcher: feeds it, collects its output, holds it to its limits and ends it."""
+
+import os
+import selectors
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from ..core.errors import SandboxError
+from .protocol import Command, Completed
+from .usage import excess
+
+KILLED = 137
+_CHUNK = 2**16
+_WATCH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a back end starts a command.
+
+    `argv` prints one byte once the command is confined, and exits only when all its processes are gone.
+    `stop`, given its process id, makes that happen now. `memory_folders` are the command's own tmpfs mounts.
+    """
+
+    argv: Sequence[str]
+    stop: Callable[[int], None]
+    pass_fds: Sequence[int] = ()
+    memory_folders: Sequence[str] = ()
+
+
+# Every running command watches this pipe. Nobody reads it, so one byte reaches them all.
+_ALARM, _RAISE_ALARM = os.pipe()
+
+
+def stop_all() -> None:
+    """End every running command and refuse new ones: each `run` raises KeyboardInterrupt in its thread.
+
+    For a program on its way out. It does not block, so a signal handler may call it.
+    """
+    os.write(_RAISE_ALARM, b"!")
+
+
+def run_process(launch: Launch, command: Command) -> Completed:
+    started = time.monotonic()
+    try:
+        process = subprocess.Popen(
+            launch.argv,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            cwd="/",
+            env={},
+            pass_fds=launch.pass_fds,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise SandboxError(f"cannot start {launch.argv[0]}: {error.strerror}") from error
+    with process:
+        try:
+            stdout, stderr, stopped = _exchange(process, launch, command, started)
+        finally:
+            if process.poll() is None:
+                launch.stop(process.pid)
+                process.wait()
+    cap = command.limits.output_bytes
+    errors = stderr[:cap].decode(errors="replace")
+    if not stdout and not stopped:
+        raise SandboxError(errors.strip() or f"{launch.argv[0]} ended with status {process.returncode}")
+    if stopped not in (None, "time", "output"):
+        errors += f"\nsandbox: stopped at its limit of {stopped}\n"
+    code = process.returncode
+    return Completed(
+        exit_code=KILLED if stopped else code if code >= 0 else 128 - code,
+        stdout=stdout[1 : cap + 1].decode(errors="replace"),
+        stderr=errors,
+        seconds=time.monotonic() - started,
+        timed_out=stopped == "time",
+        truncated=stopped == "output",
+    )
+
+
+def _exchange(
+    process: "subprocess.Popen[bytes]", launch: Launch, command: Command, started: float
+) -> tuple[bytearray, bytearray, str | None]:
+    """Move bytes until the launcher ends or passes a limit. Return both streams, and that limit."""
+    assert process.stdin and process.stdout and process.stderr  # noqa: PT018
+    limits = command.limits
+    stdout, stderr, unsent = bytearray(), bytearray(), memoryview(command.stdin)
+    streams = {process.stdout.fileno(): stdout, process.stderr.fileno(): stderr}
+    deadline, next_watch = started + limits.seconds, started + _WATCH_SECONDS
+    with ExitStack() as stack:
+        selector = stack.enter_context(selectors.PollSelector())
+        ended = os.pidfd_open(process.pid)
+        stack.callback(os.close, ended)
+        for fd in (*streams, ended, _ALARM):
+            selector.register(fd, selectors.EVENT_READ)
+        os.set_blocking(process.stdin.fileno(), False)
+        selector.register(process.stdin, selectors.EVENT_WRITE)
+        while True:
+            events = selector.select(min(deadline, next_watch) - time.monotonic())
+            for key, _ in events:
+                if key.fd == _ALARM:
+                    raise KeyboardInterrupt
+                if key.fd in streams:
+                    chunk = os.read(key.fd, _CHUNK)
+                    streams[key.fd] += chunk
+                    if not chunk:
+                        selector.unregister(key.fd)
+                elif key.fd != ended and not (unsent := _send(key.fd, unsent)):
+                    selector.unregister(key.fd)
+                    process.stdin.close()
+            if max(len(stdout) - 1, len(stderr)) > limits.output_bytes:
+                return stdout, stderr, "output"
+            if [key.fd for key, _ in events] == [ended]:
+                return stdout, stderr, None
+            now = time.monotonic()
+            if now >= deadline:
+                return stdout, stderr, "time"
+            if now >= next_watch:
+                if limit := excess(process.pid, limits, launch.memory_folders):
+                    return stdout, stderr, limit
+                # On a machine with many processes a look is dear, so it is taken less often.
+                next_watch = now + min(2, max(_WATCH_SECONDS, 50 * (time.monotonic() - now)))
+
+
+def _send(fd: int, data: memoryview) -> memoryview:
+    """Write what fits and return the rest. A command need not read its input."""
+    try:
+        return data[os.write(fd, data[:_CHUNK]) :]
+    except BrokenPipeError:
+        return data[:0]

@@ -1,0 +1,62 @@
+"""What every command may read of the system, and the environment that it starts with."""
+
+import os
+from functools import cache
+from glob import glob
+from pathlib import Path
+
+from ..core.errors import SandboxError, UsageError
+from .protocol import Command
+
+# Neither /usr nor /etc as a whole: projects live in /usr/src, and root may read /etc/shadow.
+_SYSTEM = """
+    /bin /sbin /lib /lib32 /lib64 /nix/store
+    /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include /usr/share
+    /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include /usr/local/share
+    /etc/alternatives /etc/ld.so.cache /etc/localtime /etc/os-release /etc/mime.types /etc/fonts
+    /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/services /etc/protocols
+    /etc/ssl/certs /etc/ssl/openssl.cnf /etc/pki/ca-trust/extracted /etc/crypto-policies
+    /etc/python3* /etc/java* /sys/devices/system/cpu
+"""
+
+
+@cache
+def system_paths() -> tuple[str, ...]:
+    return tuple(
+        path for pattern in _SYSTEM.split() for path in sorted(glob(pattern)) if os.path.exists(path)
+    )
+
+
+def writable_paths(command: Command) -> list[str]:
+    """The workspace, then the other paths that the command may write. All of them must exist."""
+    paths = [os.path.abspath(path) for path in (command.workspace, *command.writable)]
+    for path in paths:
+        if not os.path.exists(path):
+            raise SandboxError(f"the sandbox cannot write {path}: it does not exist")
+    return paths
+
+
+def readable_paths(command: Command) -> list[str]:
+    """The paths beyond the system's that the command may read, less those that do not exist."""
+    return [os.path.abspath(path) for path in command.readable if os.path.exists(path)]
+
+
+def environment(command: Command, temporary: Path) -> dict[str, str]:
+    """The command's whole environment. Refuses a command that no system could start."""
+    # Numeric libraries reserve memory for a thread on each core, which would use up the limit.
+    threads = str(min(4, os.cpu_count() or 1))
+    variables = {
+        "PATH": "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin",
+        "LANG": "C.UTF-8",
+        "HOME": str(temporary),
+        "TMPDIR": str(temporary),
+        "OMP_NUM_THREADS": threads,
+        **command.env,
+    }
+    if not command.argv or not command.argv[0]:
+        raise UsageError("the command is empty")
+    if any("\0" in text for text in (*command.argv, *variables, *variables.values())):
+        raise UsageError("a command or its environment holds a NUL character")
+    if bad := [name for name in variables if not name or "=" in name]:
+        raise UsageError(f"{bad[0]!r} cannot name an environment variable")
+    return variables

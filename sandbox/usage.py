@@ -1,0 +1,41 @@
+"""What all of a command's processes use together.
+
+The kernel limits memory for one process at a time, and does not limit the number of root's processes.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+
+from .protocol import Limits
+from .warden import tree
+
+_PROPORTIONAL = re.compile(rb"^Pss_(?:Anon|Shmem): +(\d+) kB", re.MULTILINE)
+
+
+def excess(launcher: int, limits: Limits, memory_folders: Sequence[str]) -> str | None:
+    """Name the limit that the processes below `launcher` have passed, if any."""
+    processes = tree.descendants(launcher)
+    # One more, for the back end's own first process.
+    if sum(process.threads for process in processes) > limits.processes + 1:
+        return f"{limits.processes} processes and threads"
+    room = limits.memory_mb * 2**20
+    if processes:
+        room -= sum(_stored(f"/proc/{processes[0].pid}/root{folder}") for folder in memory_folders)
+    # Resident sizes are cheap to read, but count the pages that forks share again for each of them.
+    if sum(process.resident for process in processes) > room and sum(map(_share, processes)) > room:
+        return f"{limits.memory_mb} MB of memory"
+    return None
+
+
+def _share(process: tree.Process) -> int:
+    sizes = _PROPORTIONAL.findall(tree.read(process.pid, "smaps_rollup"))
+    return sum(map(int, sizes)) * 1024 if sizes else process.resident
+
+
+def _stored(folder: str) -> int:
+    try:
+        usage = os.statvfs(folder)
+    except OSError:
+        return 0
+    return (usage.f_blocks - usage.f_bfree) * usage.f_frsize
