@@ -16,6 +16,7 @@ _CLUTTER = (
     *("__pycache__/", "node_modules/", "*.egg-info/", ".venv/", ".tox/", ".nox/", ".hg/", ".svn/"),
     *(".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".hypothesis/", "*.pyc"),
 )
+_EXCLUDE_CLUTTER = [f"--exclude={pattern}" for pattern in _CLUTTER]
 _SECRET_NAME = re.compile(
     r"(^|/)(\.env(rc|[._-].*)?|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate)"
     r"|id_(rsa|dsa|ecdsa|ed25519)[^/]*|\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
@@ -46,14 +47,12 @@ def list_files(root: Path) -> list[str]:
     """
     if not root.is_dir():
         raise UsageError(f"{root} is not a folder")
-    in_git = work_tree_prefix(root) is not None
-    scope = [] if in_git else [f"--git-dir={_empty_repository()}", "--work-tree=."]
+    scope = _scope(root)
     files: set[str] = set()
     nested: set[str] = set()
-    for entry in _split(git(root, "ls-files", "-z", "--stage")) if in_git else []:
+    for entry in _split(git(root, "ls-files", "-z", "--stage")) if not scope else []:
         (nested if entry.startswith("160000") else files).add(entry.partition("\t")[2])
-    clutter = [f"--exclude={pattern}" for pattern in _CLUTTER]
-    others = _split(git(root, *scope, "ls-files", "-z", "--others", "--exclude-standard", *clutter))
+    others = _split(git(root, *scope, "ls-files", "-z", "--others", "--exclude-standard", *_EXCLUDE_CLUTTER))
     if len(files) + len(others) > MAX_FILES:
         raise UsageError(f"{root} has more than {MAX_FILES:,} files; name the project's folder with --repo")
     foreign = _foreign_folders(root, others)
@@ -68,6 +67,16 @@ def list_files(root: Path) -> list[str]:
         if (root / folder / ".git").exists():
             files.update(f"{folder}/{path}" for path in list_files(root / folder))
     return sorted(files)
+
+
+def list_ignored(root: Path) -> list[str]:
+    """Return what git ignores below `root`. A folder that is ignored whole is one entry, ending in `/`."""
+    options = ["-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    return _split(git(root, *_scope(root), "ls-files", *options, *_EXCLUDE_CLUTTER))
+
+
+def _scope(root: Path) -> list[str]:
+    return [f"--git-dir={_empty_repository()}", "--work-tree=."] if work_tree_prefix(root) is None else []
 
 
 def _split(output: bytes) -> list[str]:

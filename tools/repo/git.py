@@ -14,9 +14,17 @@ class GitError(UsageError):
     """git refused; the message is its own."""
 
 
-def git(folder: Path, *args: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
-    """Run git in `folder` and return its output. It takes no lock and starts no file monitor."""
-    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+def git(
+    folder: Path, *args: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,), configured: bool = True
+) -> bytes:
+    """Run git in `folder` and return its output. It takes no lock and starts no file monitor.
+
+    Without `configured`, the user's and the system's settings play no part.
+    """
+    if configured:
+        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    else:
+        env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
     argv = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *args]
     try:

@@ -41,16 +41,20 @@ def digest(data: bytes) -> str:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Paths are relative and use `/`. A link's content is its target, always inside the project."""
+    """Paths are relative and use `/`. A link's content is its target, always inside the project.
+
+    `withheld` names what is there but was left out: links that lead outside, and files over the limit.
+    """
 
     id: str
     entries: Mapping[str, Entry] = field(repr=False)
+    withheld: frozenset[str] = frozenset()
 
     @classmethod
     def load(cls, snapshot_id: str) -> "Snapshot":
         with _store() as db:
-            listing = json.loads(_get(db, snapshot_id))
-        return cls(snapshot_id, {path: Entry(*entry) for path, entry in listing.items()})
+            listing, withheld = json.loads(_get(db, snapshot_id))
+        return cls(snapshot_id, {path: Entry(*entry) for path, entry in listing.items()}, frozenset(withheld))
 
     def read(self, path: str, changes: Changes | None = None) -> bytes | None:
         """Return a file's content with `changes` on top, or None if there is no such file."""
@@ -69,7 +73,7 @@ def take_snapshot(root: Path) -> Snapshot:
     root = root.resolve()
     # A file written just now could be written again within the same tick of the file system's clock.
     settled = time.time_ns() - 2 * 10**9
-    found = _stat_files(root)
+    found, withheld = _stat_files(root)
     entries: dict[str, Entry] = {}
     with _store() as db:
         row = db.execute("SELECT files FROM seen WHERE project = ?", [project_key(root)]).fetchone()
@@ -85,7 +89,7 @@ def take_snapshot(root: Path) -> Snapshot:
             entries[path] = Entry(blob, "link" if link else "executable" if info.st_mode & 0o100 else "file")
         if now != before:
             db.execute("REPLACE INTO seen VALUES (?, ?)", [project_key(root), json.dumps(now)])
-        return Snapshot(_put(db, json.dumps(entries).encode()), entries)
+        return Snapshot(_put(db, json.dumps([entries, withheld]).encode()), entries, frozenset(withheld))
 
 
 def signature(info: os.stat_result) -> str:
@@ -93,12 +97,13 @@ def signature(info: os.stat_result) -> str:
     return f"{info.st_size}:{info.st_ino}:{info.st_mtime_ns}:{info.st_ctime_ns}"
 
 
-def _stat_files(root: Path) -> dict[str, os.stat_result]:
+def _stat_files(root: Path) -> tuple[dict[str, os.stat_result], list[str]]:
     paths = list_files(root)
     folders = {path.rpartition("/")[0] for path in paths}
     # git still lists what it tracked in a folder that has since become a link.
     real = {folder for folder in folders if os.path.realpath(root / folder) == str(root / folder)}
     found: dict[str, os.stat_result] = {}
+    withheld: list[str] = []
     for path in paths:
         try:
             info = os.lstat(f"{root}/{path}")
@@ -110,11 +115,13 @@ def _stat_files(root: Path) -> dict[str, os.stat_result]:
             belongs = stat.S_ISREG(info.st_mode) and info.st_size <= MAX_FILE_BYTES
         if belongs and path.rpartition("/")[0] in real:
             found[path] = info
+        else:
+            withheld.append(path)
     if sum(info.st_size for info in found.values()) > MAX_TOTAL_BYTES:
         raise UsageError(
             f"{root} holds more than {MAX_TOTAL_BYTES // 2**30} GB; ignore its data or use --repo"
         )
-    return found
+    return found, withheld
 
 
 def _link_target(root: Path, path: str) -> bytes:

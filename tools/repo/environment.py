@@ -1,0 +1,111 @@
+"""How a project's code is run: its interpreter, where its packages are imported from, and its build products."""
+
+import base64
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ...core.errors import UsageError
+from ...sandbox.interpreter import Interpreter
+from .files import list_ignored
+
+# Ignored files that code needs in order to run. An allow-list, because ignored files are where keys live.
+_BUILD_PRODUCT = re.compile(
+    r"(\.(so(\.\d+)*|dylib|mo)|(^|/)(_*version_*|_?_config__|[^/]*_pb2(_grpc)?)\.pyi?|\.egg-info/)$"
+)
+
+
+@dataclass(frozen=True)
+class Environment:
+    """`import_roots`, `products` and `linked` are relative to the project."""
+
+    interpreter: Interpreter
+    import_roots: tuple[str, ...]
+    products: tuple[str, ...]
+    linked: tuple[str, ...]
+    readable: tuple[Path, ...]
+
+
+def find_environment(root: Path, files: Collection[str], python: str | None) -> Environment:
+    interpreter = find_interpreter(root, python)
+    installed = list(_editable_folders(interpreter))
+    own = [str(folder.relative_to(root)) for folder in installed if folder.is_relative_to(root)]
+    layouts = [
+        folder
+        for folder in ("src", "lib")
+        if f"{folder}/__init__.py" not in files
+        and any(path.startswith(f"{folder}/") and path.endswith(".py") for path in files)
+    ]
+    # Of another project that is installed in editable mode, only the code: its folder may hold keys.
+    siblings = [
+        path
+        for folder in installed
+        if not folder.is_relative_to(root)
+        for path in (*folder.glob("*.py"), *(init.parent for init in folder.glob("*/__init__.py")))
+        if not root.is_relative_to(path)
+    ]
+    ignored = [path for path in list_ignored(root) if (root / path).resolve() == root / path]
+    linked = [path[:-1] for path in ignored if path.endswith("node_modules/")]
+    products: list[str] = []
+    for path in filter(_BUILD_PRODUCT.search, ignored):
+        found = (root / path).iterdir() if path.endswith("/") else [root / path]
+        products += [
+            str(file.relative_to(root)) for file in found if file.is_file() and not file.is_symlink()
+        ]
+    return Environment(
+        interpreter,
+        import_roots=tuple(dict.fromkeys([*own, *layouts, "."])),
+        products=tuple(products),
+        linked=tuple(linked),
+        readable=(*interpreter.readable, *siblings, *(root / path for path in linked)),
+    )
+
+
+def find_interpreter(root: Path, named: str | None) -> Interpreter:
+    """The interpreter that was named, else the project's virtual environment, else our own."""
+    if named:
+        return Interpreter.at(_named_executable(named))
+    found = (folder / "bin/python" for folder in _virtual_environments(root.resolve()))
+    return next((Interpreter.at(python) for python in found if python.exists()), Interpreter.own())
+
+
+def _named_executable(named: str) -> Path:
+    path = Path(named).expanduser()
+    found = shutil.which(path / "bin/python" if path.is_dir() else named if named[0] != "~" else path)
+    if not found:
+        raise UsageError(f"--python {named}: no such interpreter")
+    with open(found, "rb") as stream:
+        if stream.read(2) != b"#!":
+            return Path(found)
+    # A version manager's shim needs the user's home, so it is asked here for the program behind it.
+    argv = [found, "-I", "-S", "-c", "import sys; print(sys.executable)"]
+    behind = Path(subprocess.run(argv, capture_output=True, text=True, check=False).stdout.strip())
+    if not behind.is_file():
+        raise UsageError(f"--python {named}: not a Python interpreter")
+    return behind
+
+
+def _virtual_environments(root: Path) -> Iterator[Path]:
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    for folder in (root, *root.parents):
+        if folder.is_relative_to(top):
+            yield from (config.parent for config in sorted(folder.glob("*/pyvenv.cfg")))
+    # Poetry names an environment after a hash of the project's path.
+    mark = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(root)).digest()).decode()[:8]
+    yield from sorted(user_cache_path("pypoetry").glob(f"virtualenvs/*-{mark}-py*"), reverse=True)
+    yield from (Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name))
+
+
+def _editable_folders(interpreter: Interpreter) -> Iterator[Path]:
+    for site in interpreter.site_packages:
+        for file in sorted(site.glob("*.pth")):
+            for line in file.read_text(errors="replace").splitlines():
+                if line.startswith("/") and os.path.isdir(line):
+                    yield Path(line).resolve()
