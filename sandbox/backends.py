@@ -1,16 +1,25 @@
 """The back ends, and the choice among them. There is no way to run a command without one."""
 
+import sys
 import tempfile
-from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import SandboxError, UsageError
-from .bubblewrap import Bubblewrap
 from .protocol import Command, Limits, Sandbox
 
-BACKENDS: dict[str, Callable[[], Sandbox]] = {
-    "bubblewrap": Bubblewrap,
+
+class Backend(NamedTuple):
+    class_name: str
+    platform: str | None = None
+
+
+# Each is a class in the module of its name, which is imported only on a system that can run it.
+BACKENDS = {
+    "bubblewrap": Backend("Bubblewrap", "linux"),
+    "landlock": Backend("Landlock", "linux"),
 }
 
 _PROBE = 'echo ok > inside; cat inside "$1"; echo changed > "$1"; chmod 777 "$1"'
@@ -36,7 +45,12 @@ def open_sandbox(name: str | None = None) -> Sandbox:
 
 @cache
 def _checked(name: str) -> Sandbox:
-    sandbox = BACKENDS[name]()
+    class_name, platform = BACKENDS[name]
+    if platform not in (None, sys.platform):
+        raise SandboxError(f"it needs {platform}")
+    if platform == "linux" and not Path("/proc/thread-self/children").exists():
+        raise SandboxError("it needs /proc, from a kernel with CONFIG_PROC_CHILDREN")
+    sandbox: Sandbox = getattr(import_module(f".{name}", __package__), class_name)()
     self_check(sandbox)
     return sandbox
 

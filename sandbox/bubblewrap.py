@@ -3,16 +3,16 @@
 import os
 import shutil
 import signal
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
 from ..core.errors import SandboxError
-from .process import Launch, run_process
-from .protocol import Command, Completed, Limits
-from .system import environment, readable_paths, system_paths, writable_paths
+from . import seccomp
+from .process import Launch, in_memory, run_process
+from .protocol import Command, Completed
+from .system import environment, limited, readable_paths, system_paths, writable_paths
 from .warden import tree
 
 _MEMORY_FOLDERS = ("/tmp", "/dev/shm")
@@ -25,12 +25,11 @@ class Bubblewrap:
     name = "bubblewrap"
 
     def __init__(self) -> None:
-        if sys.platform != "linux":
-            raise SandboxError("it needs Linux")
         program = shutil.which("bwrap")
         if program is None:
             raise SandboxError("bwrap is not on PATH; install the system package bubblewrap")
         self._program = os.path.abspath(program)
+        self._filter = seccomp.for_namespaces()
 
     def run(self, command: Command) -> Completed:
         writable = writable_paths(command)
@@ -43,39 +42,21 @@ class Bubblewrap:
             argv += ["--remount-ro", folder]
         for name, value in environment(command, Path("/tmp")).items():
             argv += ["--setenv", name, value]
-        argv += [
-            "--chdir",
-            writable[0],
-            "--",
-            "/bin/sh",
-            "-c",
-            _init(command.limits),
-            "sandbox",
-            *command.argv,
-        ]
-        return run_process(Launch(argv, _stop, memory_folders=_MEMORY_FOLDERS), command)
-
-
-def _init(limits: Limits) -> str:
-    """The script of process 1. It reaps orphans, and when it exits the kernel ends all that is left.
-
-    Limits are set in here, where only the sandbox's own processes count. One that cannot be set is already
-    lower. The process limit is -u in bash and -p in dash.
-    """
-    tasks = limits.processes + 1
-    return (
-        "exec 3>&2 2>/dev/null; "
-        f"ulimit -c 0; ulimit -f {limits.file_mb * 2048}; ulimit -u {tasks} || ulimit -p {tasks}; "
-        f'printf .; (ulimit -d {limits.memory_mb * 1024}; exec "$@" 2>&3 3>&-); exit $?'
-    )
+        # Process 1 is a shell: it reaps orphans, and when it exits the kernel ends all that is left.
+        # Its own remarks, such as "Killed", are not the command's output.
+        init = f"exec 3>&2 2>/dev/null; (exec 2>&3 3>&-; {limited(command.limits, 1)}); exit $?"
+        with in_memory(self._filter) as fd:
+            argv += ["--seccomp", str(fd), "--chdir", writable[0], "--"]
+            argv += ["/bin/sh", "-c", init, "sandbox", *command.argv]
+            return run_process(Launch(argv, _stop, [fd], _MEMORY_FOLDERS), command)
 
 
 def _stop(launcher: int) -> None:
     """Kill process 1, so that bwrap exits only after the namespace is empty."""
-    inside = tree.descendants(launcher)
+    inside = tree.children(launcher)
     with suppress(ProcessLookupError):
-        if len(inside) > 1:
-            os.kill(inside[0].pid, signal.SIGKILL)
+        if inside:
+            os.kill(inside[0], signal.SIGKILL)
             os.kill(launcher, signal.SIGCONT)
         else:
             os.killpg(launcher, signal.SIGKILL)
@@ -122,4 +103,4 @@ def _route(path: str) -> tuple[str, dict[str, str]]:
     return real, links
 
 
-_system_route = lru_cache(maxsize=None)(_route)
+_system_route = cache(_route)

@@ -4,25 +4,26 @@ import os
 import selectors
 import subprocess
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..core.errors import SandboxError
 from .protocol import Command, Completed
 from .usage import excess
 
-KILLED = 137
+_KILLED = 137
 _CHUNK = 2**16
-_WATCH_SECONDS = 0.2
+_WATCH_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Launch:
     """How a back end starts a command.
 
-    `argv` prints one byte once the command is confined, and exits only when all its processes are gone.
-    `stop`, given its process id, makes that happen now. `memory_folders` are the command's own tmpfs mounts.
+    `argv` prints one byte once the command is confined. It keeps both streams open until it exits, which
+    it does only when all its processes are gone; `stop`, given its process id, makes that happen now.
+    `memory_folders` are the command's own tmpfs mounts.
     """
 
     argv: Sequence[str]
@@ -41,6 +42,15 @@ def stop_all() -> None:
     For a program on its way out. It does not block, so a signal handler may call it.
     """
     os.write(_RAISE_ALARM, b"!")
+
+
+@contextmanager
+def in_memory(data: bytes) -> Generator[int]:
+    """A descriptor from which a launcher can read `data`."""
+    with open(os.memfd_create("sandbox"), "r+b") as file:
+        file.write(data)
+        file.seek(0)
+        yield file.fileno()
 
 
 def run_process(launch: Launch, command: Command) -> Completed:
@@ -74,7 +84,7 @@ def run_process(launch: Launch, command: Command) -> Completed:
         errors += f"\nsandbox: stopped at its limit of {stopped}\n"
     code = process.returncode
     return Completed(
-        exit_code=KILLED if stopped else code if code >= 0 else 128 - code,
+        exit_code=_KILLED if stopped else code if code >= 0 else 128 - code,
         stdout=stdout[1 : cap + 1].decode(errors="replace"),
         stderr=errors,
         seconds=time.monotonic() - started,
@@ -92,17 +102,13 @@ def _exchange(
     stdout, stderr, unsent = bytearray(), bytearray(), memoryview(command.stdin)
     streams = {process.stdout.fileno(): stdout, process.stderr.fileno(): stderr}
     deadline, next_watch = started + limits.seconds, started + _WATCH_SECONDS
-    with ExitStack() as stack:
-        selector = stack.enter_context(selectors.PollSelector())
-        ended = os.pidfd_open(process.pid)
-        stack.callback(os.close, ended)
-        for fd in (*streams, ended, _ALARM):
+    with selectors.PollSelector() as selector:
+        for fd in (*streams, _ALARM):
             selector.register(fd, selectors.EVENT_READ)
         os.set_blocking(process.stdin.fileno(), False)
         selector.register(process.stdin, selectors.EVENT_WRITE)
         while True:
-            events = selector.select(min(deadline, next_watch) - time.monotonic())
-            for key, _ in events:
+            for key, _ in selector.select(min(deadline, next_watch) - time.monotonic()):
                 if key.fd == _ALARM:
                     raise KeyboardInterrupt
                 if key.fd in streams:
@@ -110,12 +116,13 @@ def _exchange(
                     streams[key.fd] += chunk
                     if not chunk:
                         selector.unregister(key.fd)
-                elif key.fd != ended and not (unsent := _send(key.fd, unsent)):
+                elif not (unsent := _send(key.fd, unsent)):
                     selector.unregister(key.fd)
                     process.stdin.close()
             if max(len(stdout) - 1, len(stderr)) > limits.output_bytes:
                 return stdout, stderr, "output"
-            if [key.fd for key, _ in events] == [ended]:
+            if streams.keys().isdisjoint(selector.get_map()):
+                process.wait()
                 return stdout, stderr, None
             now = time.monotonic()
             if now >= deadline:
@@ -123,8 +130,7 @@ def _exchange(
             if now >= next_watch:
                 if limit := excess(process.pid, limits, launch.memory_folders):
                     return stdout, stderr, limit
-                # On a machine with many processes a look is dear, so it is taken less often.
-                next_watch = now + min(2, max(_WATCH_SECONDS, 50 * (time.monotonic() - now)))
+                next_watch = time.monotonic() + _WATCH_SECONDS
 
 
 def _send(fd: int, data: memoryview) -> memoryview:

@@ -1,4 +1,4 @@
-"""What every command may read of the system, and the environment that it starts with."""
+"""What a command starts with on any local back end: its paths, its environment and its limits."""
 
 import os
 from functools import cache
@@ -6,7 +6,7 @@ from glob import glob
 from pathlib import Path
 
 from ..core.errors import SandboxError, UsageError
-from .protocol import Command
+from .protocol import Command, Limits
 
 # Neither /usr nor /etc as a whole: projects live in /usr/src, and root may read /etc/shadow.
 _SYSTEM = """
@@ -60,3 +60,17 @@ def environment(command: Command, temporary: Path) -> dict[str, str]:
     if bad := [name for name in variables if not name or "=" in name]:
         raise UsageError(f"{bad[0]!r} cannot name an environment variable")
     return variables
+
+
+def limited(limits: Limits, other_tasks: int) -> str:
+    """A shell script that sets the kernel's limits, prints one byte and becomes the command in "$@".
+
+    A limit that cannot be set is already lower. The one on processes is -u in bash and -p in dash. The one
+    on memory is on data, because node and others reserve far more address space than they use. If the
+    byte cannot be printed, vouchgraph died before the command was tied to it.
+    """
+    tasks = limits.processes + other_tasks
+    return (
+        f"{{ ulimit -c 0; ulimit -f {limits.file_mb * 2048}; ulimit -d {limits.memory_mb * 1024}; "
+        f'ulimit -u {tasks} || ulimit -p {tasks}; }} 2>/dev/null; printf . && exec "$@"'
+    )

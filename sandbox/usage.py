@@ -15,7 +15,7 @@ _PROPORTIONAL = re.compile(rb"^Pss_(?:Anon|Shmem): +(\d+) kB", re.MULTILINE)
 
 def excess(launcher: int, limits: Limits, memory_folders: Sequence[str]) -> str | None:
     """Name the limit that the processes below `launcher` have passed, if any."""
-    processes = tree.descendants(launcher)
+    processes = tree.descendants(launcher, most=limits.processes + 2)
     # One more, for the back end's own first process.
     if sum(process.threads for process in processes) > limits.processes + 1:
         return f"{limits.processes} processes and threads"

@@ -24,14 +24,27 @@ def read(pid: int, name: str) -> bytes:
         return b""
 
 
-def descendants(root: int) -> list[Process]:
-    """Every process below `root`, parents before their children."""
-    children: dict[int, list[Process]] = {}
-    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
-        if stat := read(pid, "stat"):
-            process = Process(pid, stat)
-            children.setdefault(process.parent, []).append(process)
-    found = children.pop(root, [])
-    for process in found:
-        found.extend(children.pop(process.pid, ()))
+def find(pid: int) -> Process | None:
+    stat = read(pid, "stat")
+    return Process(pid, stat) if stat else None
+
+
+def children(pid: int) -> list[int]:
+    try:
+        threads = os.listdir(f"/proc/{pid}/task")
+    except OSError:
+        return []
+    return [int(child) for thread in threads for child in read(pid, f"task/{thread}/children").split()]
+
+
+def descendants(root: int, most: int = 2**22) -> list[Process]:
+    """The first `most` processes below `root`, parents before their children."""
+    found: list[Process] = []
+    pids = children(root)
+    for pid in pids:
+        if len(found) == most:
+            break
+        if process := find(pid):
+            found.append(process)
+            pids += children(pid)
     return found
