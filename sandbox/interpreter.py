@@ -5,6 +5,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+# Only the parts of an installation: a prefix such as ~/.local holds much else.
+_PARTS = ("bin", "lib", "lib64", "share/zoneinfo", "pyvenv.cfg")
+
 
 @dataclass(frozen=True)
 class Interpreter:
@@ -13,26 +16,22 @@ class Interpreter:
 
     @classmethod
     def at(cls, executable: Path) -> "Interpreter":
-        """Describe the interpreter at `executable`, following a virtual environment to its base."""
+        """Describe the interpreter at `executable`, following a virtual environment to its base.
+
+        A repository can ship a virtual environment, so neither its links nor its `home` are trusted:
+        they make nothing readable but the parts of a real Python installation.
+        """
         executable = Path(os.path.abspath(executable))
-        links = [executable]
-        while links[-1].is_symlink() and len(links) < 16:
-            links.append(Path(os.path.abspath(links[-1].parent / links[-1].readlink())))
-        prefixes = [link.parent.parent for link in links]
-        config = prefixes[0] / "pyvenv.cfg"
-        for line in config.read_text(errors="replace").splitlines() if config.is_file() else []:
-            key, _, value = line.partition("=")
-            if key.strip() == "home":
-                prefixes.append(Path(value.strip()).parent)
-        # Only the parts of an installation: a prefix such as ~/.local holds much else.
-        parts = [
-            folder / part
-            for prefix in prefixes
-            if any(prefix.glob("lib*/py*3*"))
-            for folder in (prefix, prefix.resolve())
-            for part in ("bin", "lib", "lib64", "pyvenv.cfg")
-        ]
-        return cls(executable, tuple(part for part in dict.fromkeys(parts) if part.exists()))
+        prefix, program = executable.parent.parent, _real(executable)
+        config = prefix / "pyvenv.cfg"
+        bases = [prefix, program.parent.parent, *_homes(config)]
+        prefixes = [prefix] if config.is_file() else []
+        prefixes += [base for base in bases if any(base.glob("lib*/py*3*/os.py"))]
+        parts = [part for folder in prefixes for part in _parts(folder)]
+        # The sandbox repeats the links on the way to a readable path, such as one in ~/.local/bin.
+        if program.is_file() and program.parent in map(_real, parts):
+            parts.append(executable)
+        return cls(executable, tuple(dict.fromkeys(parts)))
 
     @classmethod
     def own(cls) -> "Interpreter":
@@ -41,4 +40,24 @@ class Interpreter:
 
     @property
     def site_packages(self) -> list[Path]:
-        return sorted(self.executable.parent.parent.glob("lib/py*3*/site-packages"))
+        prefix = self.executable.parent.parent
+        found = prefix.glob("lib/py*3*/site-packages")
+        return sorted(site for site in found if _real(site).is_relative_to(_real(prefix)))
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def _homes(config: Path) -> list[Path]:
+    lines = config.read_text(errors="replace").splitlines() if config.is_file() else []
+    pairs = (line.partition("=") for line in lines)
+    homes = (Path(value.strip()) for key, _, value in pairs if key.strip() == "home")
+    return [home.parent for home in homes if home.is_absolute() and os.path.isdir(home)]
+
+
+def _parts(prefix: Path) -> list[Path]:
+    """The parts that exist, less any link that leads elsewhere than to another part."""
+    genuine = {_real(prefix) / name for name in _PARTS}
+    return [part for name in _PARTS if _real(part := prefix / name) in genuine and part.exists()]

@@ -13,9 +13,11 @@ _SYSTEM = """
     /bin /sbin /lib /lib32 /lib64 /nix/store
     /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include /usr/share
     /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include /usr/local/share
+    /home/linuxbrew/.linuxbrew/Cellar /home/linuxbrew/.linuxbrew/lib /home/linuxbrew/.linuxbrew/opt
     /etc/alternatives /etc/ld.so.cache /etc/localtime /etc/os-release /etc/mime.types /etc/fonts
     /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/services /etc/protocols
     /etc/ssl/certs /etc/ssl/openssl.cnf /etc/pki/ca-trust/extracted /etc/crypto-policies
+    /etc/*/mime.types /etc/httpd/conf/mime.types /etc/timezone /etc/debian_version /etc/lsb-release
     /etc/python3* /etc/java* /sys/devices/system/cpu
 """
 
@@ -51,6 +53,8 @@ def environment(command: Command, temporary: Path) -> dict[str, str]:
         "HOME": str(temporary),
         "TMPDIR": str(temporary),
         "OMP_NUM_THREADS": threads,
+        # git gives up on a settings file that it sees and cannot read, and that file may hold a token.
+        "GIT_CONFIG_NOSYSTEM": "1",
         **command.env,
     }
     if not command.argv or not command.argv[0]:
