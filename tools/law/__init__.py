@@ -1,0 +1,1 @@
+"""Citation grounding: finding citations, and checking them against the law store."""
