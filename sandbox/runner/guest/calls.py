@@ -1,0 +1,108 @@
+"""Makes one call in a loaded program, and describes what it did."""
+
+import ast
+import os
+import sys
+from typing import Any, Dict, List, Optional, Set, Tuple
+
+from .canonical import bounded, canonical
+
+_RESERVED = ("ok", "timeout", "crashed", "unprintable", "unstable", "skipped")
+# These differ from one sandbox to the next, so the text of a value must not name them.
+_FOLDERS = [(os.getcwd(), "<workspace>"), (os.environ.get("TMPDIR", os.getcwd()) + "/", "<tmp>/")]
+
+
+class Call:
+    """An expression. The arguments of a call with literal ones are kept, to see what it leaves in them."""
+
+    def __init__(self, source: str) -> None:
+        self._arguments: Any = None
+        try:
+            node = ast.parse(source.strip(), "<call>", "eval").body
+            if isinstance(node, ast.Call) and self._take_arguments(node):
+                node = node.func
+            self._code: Any = compile(ast.Expression(node), "<call>", "eval")
+        except (SyntaxError, ValueError):
+            # Evaluating the text raises the same error again, as this call's outcome.
+            self._code, self._arguments = source, None
+
+    def _take_arguments(self, call: ast.Call) -> bool:
+        self._names: List[Any] = [keyword.arg for keyword in call.keywords]
+        values = call.args + [keyword.value for keyword in call.keywords]
+        node = ast.copy_location(ast.Tuple(values, ast.Load()), call)
+        try:
+            self._pristine = ast.literal_eval(node)
+        except (ValueError, TypeError):
+            return False
+        if None in self._names:
+            return False
+        self._arguments = compile(ast.Expression(node), "<call>", "eval")
+        return True
+
+    def run(self, namespace: Dict[str, Any]) -> Tuple[str, str, str, str]:
+        """Return the fields of an outcome: status, value, changed arguments and message."""
+        arguments: Any = None
+        try:
+            value = eval(self._code, namespace)
+            if self._arguments is not None:
+                arguments = eval(self._arguments, {})
+                split = len(arguments) - len(self._names)
+                value = value(*arguments[:split], **dict(zip(self._names, arguments[split:])))  # noqa: B905
+        except BaseException as error:
+            return failure(error)
+        try:
+            text = _portable(value)
+            if arguments is None or arguments == self._pristine:
+                return "ok", text, "", ""
+            return "ok", text, _portable(arguments[0] if len(arguments) == 1 else arguments), ""
+        except BaseException as error:
+            # A generator does its work, and raises, only while it is read.
+            return (
+                failure(error) if hasattr(value, "__next__") else ("unprintable", "", "", failure(error)[0])
+            )
+
+
+def failure(error: BaseException) -> Tuple[str, str, str, str]:
+    name = type(error).__name__[:100]
+    try:
+        message = str(error)[:300]
+    except Exception:
+        message = ""
+    return name + "()" * (name in _RESERVED), "", "", message
+
+
+def _portable(value: Any) -> str:
+    text = canonical(value)
+    if "/" in text:
+        for folder, name in _FOLDERS:
+            text = text.replace(folder, name)
+    return bounded(text)
+
+
+class Watcher:
+    """Notices whether a call executes one of the watched lines, and stops tracing as soon as it has."""
+
+    def __init__(self, watch: Dict[str, List[int]]) -> None:
+        self._watched = {os.path.realpath(path): set(lines) for path, lines in watch.items()}
+        self._by_name: Dict[str, Optional[Set[int]]] = {}
+        self._reached = False
+
+    def start(self) -> None:
+        self._reached = False
+        sys.settrace(self._on_call)
+
+    def stop(self) -> bool:
+        sys.settrace(None)
+        return self._reached
+
+    def _on_call(self, frame: Any, event: str, argument: Any) -> Any:
+        name = frame.f_code.co_filename
+        if name not in self._by_name:
+            self._by_name[name] = self._watched.get(os.path.realpath(name))
+        return self._on_line if self._by_name[name] else None
+
+    def _on_line(self, frame: Any, event: str, argument: Any) -> Any:
+        if event == "line" and frame.f_lineno in (self._by_name[frame.f_code.co_filename] or ()):
+            self._reached = True
+            sys.settrace(None)
+        return self._on_line

@@ -1,0 +1,95 @@
+"""Python literals in text. Nothing here evaluates code."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any, cast
+
+MAX_LENGTH = 20_000
+
+_STRING = r"""[rbu]{0,2}(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+_NUMBER = r"[-+]?(?:0[xob][0-9a-f_]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?j?)(?!\w)"
+_ATOM = re.compile(rf"{_STRING}|{_NUMBER}|(?:true|false|none)\b|set\(\)", re.IGNORECASE)
+_INNER = re.compile(rf"(?:\s|[,:+-]|\.\.\.|[a-z_]\w*\s*=(?!=))+|{_ATOM.pattern}|[][(){{}}]", re.IGNORECASE)
+_PROMPT = re.compile(r"\n\s*\.\.\.")
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """One call's arguments: values by position, the last of which have `names`."""
+
+    values: tuple[Any, ...]
+    names: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        labels = [""] * (len(self.values) - len(self.names)) + [f"{name}=" for name in self.names]
+        return ", ".join(label + source(value) for label, value in zip(labels, self.values, strict=True))
+
+
+def source(value: Any) -> str:
+    """Return the literal for a value: its repr, with sets in a fixed order and infinity as a number."""
+    kind = cast(type, type(value))
+    if kind is dict:
+        return "{" + ", ".join(f"{source(key)}: {source(item)}" for key, item in value.items()) + "}"
+    if kind is set and value:
+        return "{" + ", ".join(sorted(map(source, value))) + "}"
+    if kind is list:
+        return "[" + ", ".join(map(source, value)) + "]"
+    if kind is tuple:
+        return "(" + ", ".join(map(source, value)) + "," * (len(value) == 1) + ")"
+    return repr(value).replace("inf", "1e999") if kind in (float, complex) else repr(value)
+
+
+def parse_python(text: str) -> ast.Module:
+    """`ast.parse` without warnings. Every text that it cannot read raises `SyntaxError`."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise SyntaxError(str(error) or "too deeply nested") from error
+
+
+def parse_expression(text: str) -> ast.expr:
+    """Raises `ValueError` unless the text is one expression."""
+    try:
+        match parse_python(text.strip()).body:
+            case [ast.Expr(value=node)]:
+                return node
+            case _:
+                raise ValueError("not one expression")
+    except SyntaxError as error:
+        raise ValueError(error.msg) from error
+
+
+def parse_literal(text: str | ast.expr) -> Any:
+    """Raises `ValueError` unless the text is a literal."""
+    try:
+        return ast.literal_eval(parse_expression(text) if isinstance(text, str) else text)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError("not a Python literal") from error
+
+
+def parse_arguments(text: str) -> Arguments:
+    """Raises `ValueError` unless the text is an argument list of literals."""
+    match parse_expression(f"f({text}\n)"):
+        case ast.Call(func=ast.Name(), args=values, keywords=keywords) if all(word.arg for word in keywords):
+            nodes = [*values, *(word.value for word in keywords)]
+            return Arguments(tuple(map(parse_literal, nodes)), tuple(word.arg or "" for word in keywords))
+        case _:
+            raise ValueError("not an argument list")
+
+
+def scan(text: str, start: int) -> tuple[str, int] | None:
+    """Return the atom or bracketed run of atoms at `start`, and its end. `true` is read as `True`."""
+    parts: list[str] = []
+    depth, end = 0, start
+    while match := (_INNER if depth or text.startswith(("(", "[", "{"), end) else _ATOM).match(text, end):
+        token, end = match[0], match.end()
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        parts.append(token.capitalize() if token.lower() in ("true", "false", "none") else token)
+        if not depth:
+            return _PROMPT.sub("\n", "".join(parts)), end
+        if end - start > MAX_LENGTH or depth > 50:
+            break
+    return None
