@@ -1,0 +1,99 @@
+"""A project's type errors, and those that a change brings. Safe to call from several threads.
+
+Every function raises `CheckerError` if a checker is missing, crashes or cannot read its settings.
+Each borrows a workspace, so none may be called from inside one.
+"""
+
+from collections.abc import Collection
+
+from ...core.errors import UsageError
+from ...core.results.typecheck import TypecheckResult, TypeIssue
+from ..repo.project import Project
+from ..repo.snapshot import Changes
+from .checker import JAVASCRIPT, PYTHON, Checker
+from .compare import brought, error_hash
+from .mypy import MYPY
+from .runs import errors_in
+
+__all__ = ["CHECKERS", "all_errors", "checker_for", "error_hash", "new_errors", "typecheck"]
+
+# Where a project configures several for one language, or none, the first applies.
+CHECKERS = {checker.name: checker for checker in (MYPY,)}
+
+
+def checker_for(project: Project, changes: Changes | None = None) -> str | None:
+    """The checker that was named, else the one that the project configures, else its language's.
+
+    With `changes`, it is the checker for the files that they touch. None means that no checker applies.
+    """
+    return next((checker.name for checker in _checkers(project, changes)), None)
+
+
+def all_errors(project: Project, changes: Changes | None = None) -> list[TypeIssue]:
+    """Return every error in the project with `changes`, whose edits to settings have no effect."""
+    name = checker_for(project)
+    if name is None:
+        return []
+    return errors_in(CHECKERS[name], project, _effective(CHECKERS[name], project, changes or {}), None)
+
+
+def new_errors(project: Project, changes: Changes) -> list[TypeIssue]:
+    """Return the errors that `changes` bring, wherever they show. Edits to settings have no effect."""
+    return [error for checker in _checkers(project, changes) for error in _new(checker, project, changes)]
+
+
+def typecheck(project: Project, changes: Changes | None = None) -> TypecheckResult:
+    """Return the errors that `changes` bring or, given None, all of them."""
+    checker = checker_for(project, changes) or checker_for(project)
+    if checker is None:
+        raise UsageError(f"{project.root} has no Python or TypeScript files to check")
+    errors = all_errors(project) if changes is None else new_errors(project, changes)
+    return TypecheckResult(
+        checker=checker, errors=errors, hash=error_hash(errors), only_new=changes is not None
+    )
+
+
+def _new(checker: Checker, project: Project, changes: Changes) -> list[TypeIssue]:
+    changes = _effective(checker, project, changes)
+    scope = checker.scope(project.snapshot, changes)
+    after = errors_in(checker, project, changes, scope)
+    if not checker.configured(project.snapshot):
+        after = [error for error in after if error.code not in checker.demands]
+    if not after:
+        return []
+    # The same scope on both sides: in an import cycle, what a checker infers depends on where it starts.
+    return brought(project.snapshot, changes, errors_in(checker, project, {}, scope), after)
+
+
+def _effective(checker: Checker, project: Project, changes: Changes) -> Changes:
+    return {path: data for path, data in changes.items() if not checker.is_setting(project.snapshot, path)}
+
+
+def _checkers(project: Project, changes: Changes | None) -> list[Checker]:
+    """One checker for each language among the changed files or, without changes, in the project."""
+    named = project.settings.checker
+    if named is not None:
+        if named not in CHECKERS:
+            raise UsageError(f"there is no checker named {named!r}; choose from {', '.join(CHECKERS)}")
+        if not _count(CHECKERS[named], project, [*project.snapshot.entries, *(changes or ())]):
+            raise UsageError(f"{project.root} has no files that {named} checks")
+    paths = project.snapshot.entries if changes is None else changes
+    ranked = sorted(
+        (checker for checker in CHECKERS.values() if _count(checker, project, paths)),
+        key=lambda checker: (
+            checker.name != named,
+            not checker.configured(project.snapshot),
+            -_count(checker, project, paths),
+        ),
+    )
+    by_language: dict[tuple[str, ...], Checker] = {}
+    for checker in ranked:
+        by_language.setdefault(checker.suffixes, checker)
+    return list(by_language.values())
+
+
+def _count(checker: Checker, project: Project, paths: Collection[str]) -> int:
+    suffixes = checker.suffixes
+    if suffixes != PYTHON and checker.configured(project.snapshot):
+        suffixes += (*JAVASCRIPT, ".json")
+    return sum(path.endswith(suffixes) for path in paths)

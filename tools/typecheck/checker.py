@@ -1,0 +1,85 @@
+"""What a type checker must offer, and what all of them need in order to offer it."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...core.errors import CheckerError
+from ...core.results.typecheck import TypeIssue
+from ...sandbox.protocol import Completed, Limits
+from ..repo.project import Project
+from ..repo.snapshot import Changes, Snapshot
+from ..repo.source import source_text
+from ..repo.workspace import Workspace
+
+PYTHON = (".py", ".pyi")
+TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+
+_LIMITS = Limits(seconds=1800, memory_mb=8192, output_bytes=256 * 2**20)
+
+# The files whose errors are wanted; None is the whole project.
+Scope = frozenset[str] | None
+
+
+@dataclass(frozen=True)
+class Checker:
+    """`run` reports at least the errors in the scope, and raises `CheckerError` if it cannot.
+
+    `configured` says whether the project has settings for this checker, and `is_setting` whether a path is,
+    or would be, one of them. `program` is a file that differs between versions. `scope` says where the
+    changes can bring an error. `demands` are the codes that only ask for annotations or stubs.
+    """
+
+    name: str
+    suffixes: tuple[str, ...]
+    configured: Callable[[Snapshot], bool]
+    is_setting: Callable[[Snapshot, str], bool]
+    program: Callable[[Project], Path]
+    scope: Callable[[Snapshot, Changes], Scope]
+    run: Callable[[Workspace, Scope], list[TypeIssue]]
+    demands: Collection[str] = ()
+
+
+def execute(
+    space: Workspace,
+    name: str,
+    argv: Sequence[str | Path],
+    readable: Sequence[Path],
+    env: Mapping[str, str] | None = None,
+) -> Completed:
+    """Run a checker in the sandbox. It may write to `kept(space, name)`."""
+    command = space.command(
+        [str(word) for word in argv], 0, env=env, readable=readable, writable=[kept(space, name)], setup=False
+    )
+    done = space.project.sandbox.run(replace(command, limits=_LIMITS))
+    if done.timed_out:
+        raise CheckerError(f"{name} did not finish within {_LIMITS.seconds / 60:.0f} minutes")
+    if done.truncated:
+        raise CheckerError(f"{name} printed more than {_LIMITS.output_bytes // 2**20} MB")
+    return done
+
+
+def kept(space: Workspace, name: str) -> Path:
+    """A checker's cache. It stays with this workspace, where a candidate's tests cannot write to it."""
+    folder = space.path.with_name(f"{name}-cache")
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def failure(space: Workspace, name: str, output: str) -> CheckerError:
+    return CheckerError(f"{name} could not check the project: {space.portable(output).strip()[-1500:]}")
+
+
+def conflict(patterns: Sequence[str], message: str) -> tuple[str | None, str | None]:
+    """Return the groups `expected` and `actual` of the first pattern that is found in the message."""
+    for pattern in patterns:
+        if found := re.search(pattern, message):
+            return found.groupdict().get("expected"), found.groupdict().get("actual")
+    return None, None
+
+
+def source_lines(path: str, data: bytes | None) -> list[str]:
+    """A file's lines as checkers count them, without their indentation."""
+    return [line.strip() for line in re.split("[\r\n]", source_text(path, data or b""))]

@@ -1,0 +1,133 @@
+"""mypy: the project's own if it is recent enough to print JSON, else ours."""
+
+import json
+import os
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...core.results.typecheck import TypeIssue
+from ...sandbox.interpreter import Interpreter
+from ..repo.project import Project
+from ..repo.snapshot import Changes, Snapshot
+from ..repo.workspace import Workspace
+from .checker import PYTHON, Checker, Scope, conflict, execute, failure, kept
+from .config import Table, strings, tool_table
+
+_FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+_DRIVER = Path(__file__).parent / "guest/run_mypy.py"
+_FIRST_WITH_JSON = (1, 11)
+
+_E, _A = '"(?P<expected>.+?)"', '"(?P<actual>.+?)"'
+_CONFLICTS = (
+    rf"(?m)has incompatible type {_A}; expected {_E}$",
+    rf"\(got {_A}, expected {_E}\)",
+    rf"\(expression has type {_A}, (?:variable|target|TypedDict item .+?) has type {_E}\)",
+)
+
+
+def _settings(snapshot: Snapshot) -> tuple[str, Table]:
+    """The file that mypy would read, or "", and its main section."""
+    for path in _FILES:
+        table = tool_table(snapshot, path, "mypy")
+        if table is not None or (path.endswith(".ini") and path in snapshot.entries):
+            return path, table or {}
+    return "", {}
+
+
+def _plugins(snapshot: Snapshot) -> list[str]:
+    listed = ",".join(strings(_settings(snapshot)[1].get("plugins")))
+    return [name.strip().partition(":")[0] for name in listed.split(",") if name.strip()]
+
+
+def _is_setting(snapshot: Snapshot, path: str) -> bool:
+    """A plugin that the project holds decides what is an error, as its settings do."""
+    return path in _FILES or any(
+        f"/{path}".endswith(
+            f"/{os.path.normpath(name)}" if name.endswith(".py") else f"/{name.replace('.', '/')}.py"
+        )
+        for name in _plugins(snapshot)
+    )
+
+
+def _installed(project: Project) -> Path | None:
+    for site in project.environment.interpreter.site_packages:
+        for record in site.glob("mypy-*.dist-info"):
+            if tuple(map(int, re.findall(r"\d+", record.name)[:2])) >= _FIRST_WITH_JSON:
+                return site / "mypy/__init__.py"
+    return None
+
+
+def _program(project: Project) -> Path:
+    spec = find_spec("mypy")
+    assert spec, "mypy is one of our dependencies"
+    return _installed(project) or Path(str(spec.origin))
+
+
+def _scope(snapshot: Snapshot, changes: Changes) -> Scope:
+    return None
+
+
+def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
+    project, environment = space.project, space.project.environment
+    config, table = _settings(project.snapshot)
+    roots = environment.import_roots
+    job = {
+        "python": space.python,
+        "config": config,
+        "has_version": "python_version" in table,
+        "roots": roots,
+        "compiled": _compiled_modules(project),
+        "scope": None if scope is None else sorted(scope),
+        "cache": str(kept(space, "mypy")),
+    }
+    (space.scratch / "job.json").write_text(json.dumps(job))
+    python = space.python if _installed(project) else sys.executable
+    # `packages` and `modules` are looked up by name, as if the project were installed.
+    env = {"MYPYPATH": os.pathsep.join(roots)} if table.keys() & {"packages", "modules"} else {}
+    argv = [python, "-I", _DRIVER, space.scratch / "job.json"]
+    done = execute(space, "mypy", argv, [_DRIVER, *Interpreter.own().readable], env)
+    if done.exit_code:
+        raise failure(space, "mypy", done.stdout + done.stderr)
+    try:
+        return [read_error(error) for error in json.loads(done.stdout.splitlines()[-1])]
+    except (ValueError, IndexError) as error:
+        raise failure(space, "mypy", done.stdout + done.stderr) from error
+
+
+def _compiled_modules(project: Project) -> list[str]:
+    """mypy cannot read a built extension, and would call it missing."""
+    return [
+        path.removeprefix(f"{root}/").partition(".")[0].replace("/", ".")
+        for path in project.environment.products
+        for root in project.environment.import_roots
+        if path.endswith(".so")
+    ]
+
+
+def read_error(error: Table) -> TypeIssue:
+    """Read one object of `mypy -O json`."""
+    message = "\n".join(filter(None, [error["message"], error.get("hint")]))
+    expected, actual = conflict(_CONFLICTS, message)
+    return TypeIssue(
+        path=error["file"],
+        line=max(error["line"], 1),
+        column=max(error.get("column", 0), 0) + 1,
+        code=error["code"] or "misc",
+        message=message,
+        expected=expected,
+        actual=actual,
+    )
+
+
+MYPY = Checker(
+    "mypy",
+    PYTHON,
+    configured=lambda snapshot: bool(_settings(snapshot)[0]),
+    is_setting=_is_setting,
+    program=_program,
+    scope=_scope,
+    run=_run,
+    demands=("import-untyped", "var-annotated"),
+)

@@ -1,0 +1,67 @@
+"""What a source file is searched for, in any language, and what a step may not do to it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Survey:
+    """Keys start with a scope: the dotted name of a function or class, or "" for the top level.
+
+    `escapes` holds, for each way around the checker, the code that it stands on. `annotations` holds the
+    declared type of each parameter, result and variable, or None. `calls` are those that do the work.
+    """
+
+    escapes: defaultdict[tuple[str, str], list[str]] = field(default_factory=lambda: defaultdict(list))
+    annotations: dict[tuple[str, str], str | None] = field(default_factory=dict[tuple[str, str], str | None])
+    statements: Counter[str] = field(default_factory=Counter[str])
+    calls: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    definitions: set[str] = field(default_factory=set[str])
+    lines: Counter[str] = field(default_factory=Counter[str])
+
+
+_VAGUE = {"object", "unknown", "Object", "Function", "{}"}
+
+
+def differences(old: Survey, new: Survey) -> Iterator[str]:
+    """Describe each way in which `new` gives the checker less to check than `old`."""
+    for (scope, what), places in new.escapes.items():
+        earlier = old.escapes.get((scope, what), [])
+        if len(places) > len(earlier):
+            yield f"adds {what}{_where(scope)}"
+        elif any(old.lines[place] for place in Counter(places) - Counter(earlier)):
+            yield f"moves {what} to other code{_where(scope)}"
+
+    gone = old.definitions - new.definitions
+    # A second definition of a name, or a misspelt one, is repaired by giving it another name.
+    renamed = (
+        len(old.definitions) <= len(new.definitions) and old.statements.total() <= new.statements.total()
+    )
+    yield from (
+        f"deletes `{name}`" for name in sorted(gone) if not renamed and name.rpartition(".")[0] not in gone
+    )
+
+    for (scope, slot), declared in old.annotations.items():
+        now = new.annotations.get((scope, slot), declared)
+        if declared and now is None:
+            yield f"removes the annotation of {slot}{_where(scope)}"
+        elif declared and now and now != declared and (now in _VAGUE or declared.startswith(f"{now}[")):
+            yield f"widens {slot} from `{declared}` to `{now}`{_where(scope)}"
+    if _typed(new) < _typed(old) and old.annotations.keys() - new.annotations.keys() and gone and renamed:
+        yield "replaces annotated code with code that has fewer annotations"
+
+    for scope in sorted(old.statements.keys() - gone):
+        lost = old.calls[scope] - new.calls[scope]
+        if new.statements[scope] < old.statements[scope]:
+            yield f"deletes code{_where(scope)}"
+        elif lost and new.calls[scope].total() < old.calls[scope].total():
+            yield f"deletes the call of `{min(lost)}`{_where(scope)}"
+
+
+def _typed(survey: Survey) -> int:
+    return sum(map(bool, survey.annotations.values()))
+
+
+def _where(scope: str) -> str:
+    return f" in `{scope}`" if scope else ""
