@@ -10,15 +10,14 @@ from pathlib import Path
 
 from ..core.errors import SandboxError
 from . import seccomp
+from .devices import device_copies
 from .process import Launch, in_memory, run_process
 from .protocol import Command, Completed
 from .system import environment, limited, readable_paths, system_paths, writable_paths
 from .warden import tree
 
 _MEMORY_FOLDERS = ("/tmp", "/dev/shm")
-_ISOLATION = (
-    "--unshare-all --unshare-user --cap-drop ALL --die-with-parent --as-pid-1 --proc /proc --dev /dev"
-)
+_ISOLATION = "--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session --as-pid-1"
 
 
 class Bubblewrap:
@@ -33,7 +32,9 @@ class Bubblewrap:
 
     def run(self, command: Command) -> Completed:
         writable = writable_paths(command)
-        argv = [self._program, *_ISOLATION.split()]
+        argv = [self._program, *_ISOLATION.split(), "--proc", "/proc", "--dev", "/dev"]
+        for device, copy in device_copies().items():
+            argv += ["--dev-bind", copy, device]
         for folder in _MEMORY_FOLDERS:
             argv += ["--tmpfs", folder]
         argv += _mounts([*system_paths(), *readable_paths(command)], writable)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from ..core.errors import SandboxError
 from . import seccomp
+from .devices import DEVICES
 from .process import Launch, in_memory, run_process
 from .protocol import Command, Completed
 from .system import environment, limited, readable_paths, system_paths, writable_paths
 from .warden import files
 from .warden.main import Order
 
-_DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"]
 _START = "import sys; sys.path.append(sys.argv[1]); from warden.main import main; main(int(sys.argv[2]))"
 
 
@@ -45,7 +45,7 @@ class Landlock:
                 temporary=temporary,
                 readable=[*system_paths(), "/proc", *readable_paths(command)],
                 writable=[os.path.realpath(path) for path in (*writable, temporary)],
-                devices=[device for device in _DEVICES if os.path.exists(device)],
+                devices=[device for device in DEVICES if os.path.exists(device)],
                 program=self._program,
                 scoped=self._scoped,
             )

@@ -36,7 +36,10 @@ class Command:
 
 @dataclass(frozen=True)
 class Completed:
-    """How a command ended. After `timed_out` or `truncated`, `exit_code` is never 0."""
+    """How a command ended. After `timed_out` or `truncated`, `exit_code` is never 0.
+
+    Death by signal N is 128 + N, so a command that was stopped at any limit has 137.
+    """
 
     exit_code: int
     stdout: str
@@ -56,6 +59,6 @@ class Sandbox(Protocol):
         """Run the command and leave no process behind.
 
         A command that fails, or is not found (127), is a `Completed`. `SandboxError` means that the
-        sandbox itself could not start.
+        sandbox itself could not start, and `UsageError` that the command is one that no system takes.
         """
         ...

@@ -1,12 +1,17 @@
 """What a command starts with on any local back end: its paths, its environment and its limits."""
 
 import os
+from collections.abc import Mapping, Sequence
 from functools import cache
 from glob import glob
 from pathlib import Path
 
 from ..core.errors import SandboxError, UsageError
 from .protocol import Command, Limits
+
+# bwrap takes 9,000 arguments, its own among them, and Linux takes no argument of this size.
+_MOST_ARGUMENTS = 8000
+_ARGUMENT_BYTES = 128 * 1024
 
 # Neither /usr nor /etc as a whole: projects live in /usr/src, and root may read /etc/shadow.
 _SYSTEM = """
@@ -57,13 +62,25 @@ def environment(command: Command, temporary: Path) -> dict[str, str]:
         "GIT_CONFIG_NOSYSTEM": "1",
         **command.env,
     }
-    if not command.argv or not command.argv[0]:
+    _check(command.argv, variables)
+    return variables
+
+
+def _check(argv: Sequence[str], variables: Mapping[str, str]) -> None:
+    if not argv or not argv[0]:
         raise UsageError("the command is empty")
-    if any("\0" in text for text in (*command.argv, *variables, *variables.values())):
-        raise UsageError("a command or its environment holds a NUL character")
+    if len(argv) > _MOST_ARGUMENTS:
+        raise UsageError(f"a command may have at most {_MOST_ARGUMENTS} arguments")
     if bad := [name for name in variables if not name or "=" in name]:
         raise UsageError(f"{bad[0]!r} cannot name an environment variable")
-    return variables
+    try:
+        words = [os.fsencode(text) for text in (*argv, *map("=".join, variables.items()))]
+    except UnicodeEncodeError as error:
+        raise UsageError(f"a command or its environment is not valid text ({error.reason})") from error
+    if any(b"\0" in word for word in words):
+        raise UsageError("a command or its environment holds a NUL character")
+    if max(map(len, words)) >= _ARGUMENT_BYTES:
+        raise UsageError(f"an argument or a variable must be shorter than {_ARGUMENT_BYTES // 1024} kB")
 
 
 def limited(limits: Limits, other_tasks: int) -> str:

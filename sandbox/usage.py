@@ -21,7 +21,7 @@ def excess(launcher: int, limits: Limits, memory_folders: Sequence[str]) -> str 
         return f"{limits.processes} processes and threads"
     room = limits.memory_mb * 2**20
     if processes:
-        room -= sum(_stored(f"/proc/{processes[0].pid}/root{folder}") for folder in memory_folders)
+        room -= sum(_stored(processes[0].pid, folder) for folder in memory_folders)
     # Resident sizes are cheap to read, but count the pages that forks share again for each of them.
     if sum(process.resident for process in processes) > room and sum(map(_share, processes)) > room:
         return f"{limits.memory_mb} MB of memory"
@@ -33,9 +33,13 @@ def _share(process: tree.Process) -> int:
     return sum(map(int, sizes)) * 1024 if sizes else process.resident
 
 
-def _stored(folder: str) -> int:
+def _stored(pid: int, folder: str) -> int:
+    inside = f"/proc/{pid}/root{folder}"
     try:
-        usage = os.statvfs(folder)
+        # Until the mounts are made, or where the folder is the workspace, this is the machine's own.
+        if os.path.samefile(inside, folder):
+            return 0
+        usage = os.statvfs(inside)
     except OSError:
         return 0
     return (usage.f_blocks - usage.f_bfree) * usage.f_frsize

@@ -23,6 +23,15 @@ def test_a_signal_is_128_and_its_number(shell):
     assert (done.exit_code, done.stderr) == (143, "")
 
 
+def test_a_command_may_signal_its_own_group(shell):
+    done = shell("trap '' TERM; kill 0; sleep 0.05; echo end")
+    assert (done.exit_code, done.stdout) == (0, "end\n")
+
+
+def test_the_most_arguments_arrive(shell):
+    assert shell("echo $#", *range(7996)).stdout == "7996\n"
+
+
 def test_a_missing_program_is_127(sandbox, workspace):
     done = sandbox.run(Command(["no-such-program"], workspace))
     assert done.exit_code == 127
@@ -70,7 +79,16 @@ def test_no_descriptor_is_inherited_and_none_leaks(python, outside):
 
 
 @pytest.mark.parametrize(
-    ("argv", "env"), [([], {}), (["a\0"], {}), (["a"], {"A=B": ""}), (["a"], {"A": "\0"})]
+    ("argv", "env"),
+    [
+        ([], {}),
+        (["\ud800"], {}),
+        (["a"] * 8001, {}),
+        (["a" * 2**17], {}),
+        (["a\0"], {}),
+        (["a"], {"A=B": ""}),
+        (["a"], {"A": "\0"}),
+    ],
 )
 def test_an_impossible_command_is_refused(sandbox, workspace, argv, env):
     with pytest.raises(UsageError):

@@ -63,6 +63,17 @@ def test_nothing_outside_is_changed(python, outside, readable):
     assert (state(outside), state(outside.parent)) == before
 
 
+def test_root_is_given_copies_of_the_devices(sandbox, shell, tmp_path):
+    if sandbox.name != "bubblewrap" or os.stat(os.devnull).st_uid != os.geteuid():
+        pytest.skip("the command does not own the devices")
+    if os.statvfs(tmp_path).f_flag & os.ST_NODEV:
+        pytest.skip("the state folder cannot hold devices")
+    real = os.stat(os.devnull)
+    done = shell("echo a > /dev/null && stat -c '%d %i' /dev/null")
+    assert done.exit_code == 0
+    assert done.stdout != f"{real.st_dev} {real.st_ino}\n"
+
+
 def test_modes_and_times_change_inside(python, workspace):
     done = python("""
         os.mkdir("sub")

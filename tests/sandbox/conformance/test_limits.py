@@ -107,6 +107,15 @@ def test_memory_is_limited_in_sum(python, script):
     assert "64 MB of memory" in done.stderr
 
 
+def test_files_in_memory_count_as_memory(sandbox, shell):
+    if sandbox.name != "bubblewrap":
+        pytest.skip("its temporary folder is on disk")
+    done = shell(
+        "head -c 40000000 /dev/zero | tee /tmp/a > /dev/shm/a; sleep 60", limits=Limits(memory_mb=64)
+    )
+    assert "64 MB of memory" in done.stderr
+
+
 def test_memory_that_forks_share_counts_once(python):
     script = "held = b'x' * 25 * 2**20; os.fork(); os.fork(); import time; time.sleep(0.3)"
     assert python(script, limits=Limits(memory_mb=64)).exit_code == 0
