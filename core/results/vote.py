@@ -56,7 +56,11 @@ class Difference(Record):
 
 
 class VoteResult(Record):
-    """`differences` has the smallest input first. `outcomes` has every input that the user gave."""
+    """`differences` has the smallest input first. `outcomes` has every input that the user gave.
+
+    For functions, `undecided` says that another candidate could change the result, and `tie_break` is the
+    smallest input on which the winner and its strongest rival differ.
+    """
 
     verdict: Verdict
     reason: str
@@ -67,3 +71,5 @@ class VoteResult(Record):
     evidence: list[Check] = Field(default_factory=list[Check])
     outcomes: list[Difference] = Field(default_factory=list[Difference])
     notes: list[str] = Field(default_factory=list[str])
+    undecided: bool = False
+    tie_break: Difference | None = None

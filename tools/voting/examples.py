@@ -9,7 +9,7 @@ from typing import Literal
 
 from .literals import parse_arguments, parse_literal, scan
 
-Comparison = Literal["equal", "set", "sorted", "close"]
+Comparison = Literal["equal", "set", "sorted", "close", "truth"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?=\()")
+_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?= ?\()")
 _NO_SUBJECT = re.compile(r"set|.*(?:Error|Exception)")
 _GAP = r"[ \t`*]*"
 _GIVE = r"(?:return|give|be|equal|yield|produce|output|print|evaluate to|result in)"
@@ -46,12 +46,14 @@ _WANTED = _words(
 _DEMANDED = _words(rf"{_GAP}(?:#{_GAP}|,?\s*(?:it |which )?){_SHOULD}{_OPENING}")
 _TO_GIVE = _words(rf"{_GAP}to {_GIVE}{_OPENING}")
 _SIGN = re.compile(rf"{_GAP}(?:#\s*)?(?:={{1,3}}>?|-{{1,2}}>|[➞→⇒]|is(?= (?:True|False|None)))\s*`?")
-_TOLD = _words(rf"{_GAP}(?:#\s*|(?:#\s*)?(?:will |would )?(?:{_GIVE}s?|is):?\s+`?)")
+_TOLD = _words(rf"{_GAP}(?:(?:#\s*)?(?:will |would )?(?:{_GIVE}s?|is):?\s+`?|#\s*)")
 _NEXT_LINE = re.compile(r"[ \t]*(?:#.*)?\n[ \t]*")
-_CONTINUED = _words(r"[ \t]*(?:[-+*/%^<>&|]+[ \t]*[\w(\[\"']|[.\[(]\w|,\d|(?:or|if|times)\b|!=)")
+_CONTINUED = _words(r"[.\[(]\w|,\d|[ \t]*(?:[-+*/%^<>&|]+[ \t]*[\w(\[\"']|(?:or|if|times)\b|!=)")
 _WORKING = re.compile(r"[-+*/\d \t()]+=[ \t]*")
 _OPERAND = re.compile(r"(?:[\w)\]][ \t]*(?:[+*/%<]|(?<= )-|[=!]=)|[ =(]-(?! )|\bnot)[ \t]*$")
-_WRAPPED = re.compile(r"\bassert\s+(?:math\.)?(set|sorted|isclose)\($")
+_WRAPPED = re.compile(r"\bassert\s+(?:math\.)?(set|sorted|isclose|)\($")
+_ASSERTED = re.compile(r"\bassert\s+(not\s+)?$")
+_LINE_END = re.compile(r"""[ \t]*(?:#|"{3}|'{3}|\n|$)""")
 _COMPLAINT = _words(
     r"\b(?:wrong\w*|incorrect\w*|bug\w*|current\w*|actual\w*|got|get(?:ting)?|but|now|unexpected\w*|broken"
     r"|observed|fail\w*|instead|however|should|expect\w*|error|not|\w+n't|why|problem|issue)\b"
@@ -79,6 +81,8 @@ def find_examples(text: str, function: str | None = None, *, task: bool = False)
         following = calls[index + 1][2] if index + 1 < len(calls) else len(text)
         if task and (wrapper := _WRAPPED.search(before)):
             found += _wrapped(name, arguments, wrapper[1], text, end)
+        elif task and (asserted := _ASSERTED.search(before)) and _LINE_END.match(text, end):
+            found.append(Example(name, arguments, str(not asserted[1]), "truth"))
         elif expected := _expected(text, before, end, following, task, complains):
             found.append(Example(name, arguments, expected))
     if task and function:
@@ -100,7 +104,9 @@ def _calls(text: str, function: str | None) -> Iterator[tuple[str, str, int, int
         wanted = function in (name[0], name[0].rpartition(".")[2]) or (
             function is None and not _NO_SUBJECT.fullmatch(name[0])
         )
-        if wanted and name.start() >= done and (scanned := scan(text, name.end())):
+        # Prose puts a space before a bracket too, so that is a call only of the function sought.
+        opening = name.end() + (function is not None and text[name.end()] == " ")
+        if wanted and name.start() >= done and (scanned := scan(text, opening)):
             with suppress(ValueError):
                 arguments, done = str(parse_arguments(scanned[0][1:-1])), scanned[1]
                 yield function or name[0], arguments, name.start(), done
@@ -125,12 +131,7 @@ def _expected(text: str, before: str, end: int, following: int, task: bool, comp
     if sign and prompted and re.compile(r".*\n\s*False\b").match(text, end):
         return _value(text, sign) if not task else None
     if not task and (wanted := _WANTED.search(text, end, min(following, end + _REACH))):
-        # "f(2) returns 4 instead of raising" and "should be 5 for other inputs" leave nothing to hold to.
-        return (
-            None
-            if _NAME.search(text, end, wanted.start()) and _other_call(text, end, wanted)
-            else _value(text, wanted)
-        )
+        return None if _other_call(text, end, wanted) else _value(text, wanted)
     headings = list(_HEADING.finditer(before))
     rest = text[end : end + _REACH].partition("\n")[0]
     if complains and not (headings and headings[-1][1] and not _COMPLAINT.search(rest)):
@@ -148,7 +149,7 @@ def _chained(text: str, end: int) -> bool:
 
 def _other_call(text: str, start: int, wanted: re.Match[str]) -> bool:
     """Whether another call, and not an exception's, stands between a call and the result that is wanted."""
-    names = _NAME.findall(text, start, wanted.start())
+    names = re.findall(r"(\w+)\(", text[start : wanted.start()])
     return any(not _NO_SUBJECT.fullmatch(name) for name in names)
 
 
@@ -160,7 +161,7 @@ def _value(text: str, lead: re.Match[str] | None, *, whole_line: bool = False) -
     scanned = scan(text, (working or lead).end())
     if scanned is None or _CONTINUED.match(text, scanned[1]):
         return None
-    if whole_line and not re.compile(r"""[ \t]*(?:#|"{3}|'{3}|\n|$)""").match(text, scanned[1]):
+    if whole_line and not _LINE_END.match(text, scanned[1]):
         return None
     # In "should return 3 items" the number counts the result, and is not the result.
     if scanned[0][-1].isdigit() and re.compile(r" (?!(?:as|is|was|has)\b)[a-z]+s\b").match(text, scanned[1]):
@@ -176,8 +177,9 @@ def _wrapped(name: str, arguments: str, wrapper: str, text: str, end: int) -> li
     if wrapper == "isclose":
         expected = _value(text, re.compile(r"\s*,\s*").match(text, end))
         return [Example(name, arguments, expected, "close")] if expected else []
-    expected = _value(text, re.compile(rf"\)\s*==\s*(?:{wrapper}\(\s*)?").match(text, end))
-    return [Example(name, arguments, expected, "set" if wrapper == "set" else "sorted")] if expected else []
+    expected = _value(text, re.compile(rf"\)\s*==\s*(?:{wrapper or 'set'}\(\s*)?").match(text, end))
+    comparison = "set" if wrapper == "set" else "sorted" if wrapper else "equal"
+    return [Example(name, arguments, expected, comparison)] if expected else []
 
 
 def _tabled(text: str, function: str) -> Iterator[Example]:

@@ -11,6 +11,7 @@ from .literals import parse_expression, parse_literal
 
 # Their canonical text holds a list, but none of them equals one.
 _UNEQUAL = frozenset({"iterator", "deque", "ndarray", "dict_keys", "dict_values", "dict_items"})
+_FALSE = frozenset({"None", "False", "0", "0.0", "''", "b''", "[]", "()", "{}", "set()", "bool(False)"})
 _CLOSE = 1e-3
 
 
@@ -19,6 +20,8 @@ def meets(outcome: Outcome, example: Example) -> bool:
     if not outcome.ok:
         return False
     expected = parse_literal(example.expected)
+    if example.comparison == "truth":
+        return (outcome.value not in _FALSE) == expected
     if outcome.value == bounded(canonical(expected)):
         return True
     try:

@@ -81,3 +81,34 @@ def _related(shaper: Shaper, first: Any, second: Any, pairs: Sequence[tuple[Any,
         if len(pairs) > 1 and all(x <= y for x, y in pairs) and second < first:
             return first + shaper.random.randint(0, 5)
     return second
+
+
+def enlarge(seeds: Sequence[str], count: int, seed: int = 0) -> list[str]:
+    """Return inputs with larger numbers and longer sequences than the seeds, the largest last."""
+    random = Random(seed)
+    enlarged: list[str] = []
+    for turn, text in enumerate(grow(seeds, count, seed + 1)):
+        arguments = parse_arguments(text)
+        ceiling = round(30 * 10 ** (5 * (turn / count) ** 2))
+        sizes = [len(value) for value in arguments.values if type(value) in _SIZED]
+        times = random.randint(2, 5)
+        values = [
+            value * times
+            if type(value) in _SIZED or (type(value) is int and value in sizes)
+            else value
+            if sizes
+            else _larger(value, random, ceiling)
+            for value in arguments.values
+        ]
+        values = [
+            [_larger(item, random, ceiling) for item in value] if type(value) is list else value
+            for value in values
+        ]
+        enlarged.append(str(Arguments(tuple(values), arguments.names)))
+    return [text for text in dict.fromkeys(enlarged) if text not in seeds]
+
+
+def _larger(value: Any, random: Random, ceiling: int) -> Any:
+    if type(value) is int:
+        return random.randint(ceiling // 3, ceiling) * (-1 if value < 0 else 1)
+    return round(value * random.uniform(1, ceiling), 4) if type(value) is float else value

@@ -1,0 +1,1 @@
+"""`vouchgraph eval vote`: the voting rules on pools of real samples."""

@@ -1,0 +1,1 @@
+"""Source that the labeller runs inside the sandbox."""

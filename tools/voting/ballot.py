@@ -1,0 +1,106 @@
+"""Everything that a rule may know: the candidates' text, and what they did."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ...core.results.vote import Outcome
+from .clusters import Fingerprints
+from .examples import Example
+from .execution import Execute
+from .expectation import meets
+from .literals import parse_python
+
+UNSTABLE = Outcome("unstable", message="two runs differed")
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """`fingerprints` follow `inputs`, and `answers` follow `examples`; both hold each program that parses.
+
+    `unusable` says why a program cannot be called at all.
+    """
+
+    programs: Mapping[str, str]
+    inputs: Sequence[str]
+    fingerprints: Fingerprints
+    examples: Sequence[Example]
+    answers: Fingerprints
+    unusable: Mapping[str, str] = field(default_factory=dict[str, str])
+
+    @cached_property
+    def passes(self) -> dict[str, tuple[bool, ...]]:
+        """For each candidate, whether it meets each example."""
+        met = {one: tuple(map(meets, one, self.examples)) for one in set(map(tuple, self.answers.values()))}
+        return {name: met[tuple(answers)] for name, answers in self.answers.items()}
+
+    def among(self, names: Sequence[str]) -> "Ballot":
+        """The ballot that these candidates alone would have given."""
+        return replace(
+            self,
+            programs={name: self.programs[name] for name in names},
+            fingerprints={name: self.fingerprints[name] for name in names if name in self.fingerprints},
+            answers={name: self.answers[name] for name in names if name in self.answers},
+            unusable={name: self.unusable[name] for name in names if name in self.unusable},
+        )
+
+    def on(self, indices: Sequence[int]) -> "Ballot":
+        """The ballot that these inputs alone would have given."""
+        fingerprints = {name: [outcomes[n] for n in indices] for name, outcomes in self.fingerprints.items()}
+        return replace(self, inputs=[self.inputs[n] for n in indices], fingerprints=fingerprints)
+
+    def stable(self) -> "Ballot":
+        """Leave out each input whose outcome varies from run to run.
+
+        Where it varies for a minority alone, the input stays: one erratic candidate must not hide what
+        tells the others apart.
+        """
+        usable = [outcomes for name, outcomes in self.fingerprints.items() if name not in self.unusable]
+        varying = [sum(outcomes[n] == UNSTABLE for outcomes in usable) for n in range(len(self.inputs))]
+        return self.on([n for n, count in enumerate(varying) if not count or 2 * count < len(usable)])
+
+
+def cast_ballot(
+    programs: Mapping[str, str],
+    function: str,
+    inputs: Sequence[str],
+    examples: Sequence[Example],
+    execute: Execute,
+) -> Ballot:
+    """Run each distinct program twice, on the examples and then on the inputs. No program sees a result."""
+    arguments = list(dict.fromkeys([*(example.arguments for example in examples), *inputs]))
+    position = {text: index + 1 for index, text in enumerate(arguments)}
+    calls = [f"{function!r} in globals()", *(f"{function}({text}\n)" for text in arguments)]
+    distinct = list(dict.fromkeys(programs.values()))
+    runs = execute(distinct + distinct, calls)
+    both = dict(zip(distinct, zip(runs, runs[len(distinct) :], strict=False), strict=True))
+    fingerprints: dict[str, Sequence[Outcome]] = {}
+    answers: dict[str, Sequence[Outcome]] = {}
+    unusable: dict[str, str] = {}
+    for name, program in programs.items():
+        first, second = both[program]
+        if error := first.load_error or second.load_error:
+            unusable[name] = f"does not load: {error}"
+            if not _parses(program):
+                continue
+        elif first.outcomes[0].value != "True":
+            unusable[name] = f"does not define {function}"
+        outcomes = list(map(_settled, first.outcomes, second.outcomes))
+        fingerprints[name] = [outcomes[position[text]] for text in inputs]
+        answers[name] = [outcomes[position[example.arguments]] for example in examples]
+    return Ballot(programs, inputs, fingerprints, examples, answers, unusable)
+
+
+def _settled(first: Outcome, second: Outcome) -> Outcome:
+    """A call near the time limit may finish only once. That is slow, not erratic."""
+    if first == second or second.status in ("timeout", "skipped"):
+        return first
+    return second if first.status in ("timeout", "skipped") else UNSTABLE
+
+
+def _parses(program: str) -> bool:
+    with suppress(SyntaxError):
+        parse_python(program)
+        return True
+    return False

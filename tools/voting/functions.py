@@ -1,0 +1,123 @@
+"""The vote on functions, from candidates to a verdict."""
+
+from collections.abc import Mapping, Sequence
+
+from ...core.errors import UsageError
+from ...core.results.base import Check
+from ...core.results.vote import Difference, VoteResult
+from ...sandbox.interpreter import Interpreter
+from ...sandbox.protocol import Sandbox
+from .ballot import Ballot, cast_ballot
+from .clusters import cluster, differences, row
+from .evidence import undecided, weigh
+from .examples import Example
+from .execution import MAX_TIMEOUTS, SECONDS, executor
+from .inputs import STRATEGIES, make_inputs
+from .rules import RULES
+from .screening import screen, survivors
+from .task import Task
+from .verdict import decide
+
+MAX_CANDIDATES = 500
+MAX_INPUTS = 2000
+
+
+def check_choices(rule: str, strategy: str) -> None:
+    """Refuse a name that is no rule or no input strategy."""
+    for flag, name, table in (("--rule", rule, RULES), ("--input-strategy", strategy, STRATEGIES)):
+        if name not in table:
+            raise UsageError(f"{flag} is one of {', '.join(table)}, not {name!r}")
+
+
+def vote_functions(
+    candidates: Mapping[str, str],
+    task: Task,
+    sandbox: Sandbox,
+    *,
+    inputs: Sequence[str] | None = None,
+    model_inputs: Sequence[str] = (),
+    decided: Sequence[Example] = (),
+    rule: str = "default",
+    strategy: str = "default",
+    seconds: float = SECONDS,
+    python: Interpreter | None = None,
+) -> VoteResult:
+    """Choose among `candidates`, which map names to the source of modules that define `task.function`.
+
+    `inputs` are argument lists that replace the strategy's. `model_inputs` feed the strategy. `decided` are
+    results that a model worked out from the task: they choose the winner, and do not vouch for it.
+    """
+    check_choices(rule, strategy)
+    for what, count, limit in (
+        ("candidates", len(candidates), MAX_CANDIDATES),
+        ("inputs", len(inputs or ()), MAX_INPUTS),
+    ):
+        if count > limit:
+            raise UsageError(f"{count} {what} are more than the limit of {limit}")
+    execute = executor(sandbox, python, seconds, MAX_TIMEOUTS if inputs is None else None)
+    programs = list(dict.fromkeys(candidates.values()))
+    chosen = make_inputs(task, programs, execute, strategy, model_inputs) if inputs is None else inputs
+    ballot = cast_ballot(candidates, task.function, chosen, [*task.examples, *decided], execute)
+    return tally(ballot, rule, stated=len(task.examples), exact=inputs is not None)
+
+
+def tally(
+    cast: Ballot, rule: str = "default", *, stated: int | None = None, exact: bool = False
+) -> VoteResult:
+    """Count a ballot. Its first `stated` examples are the task's own; `exact` inputs are the user's."""
+    ballot = cast.stable()
+    winner = RULES[rule](ballot)
+    dropped = screen(ballot) if rule == "default" else dict(ballot.unusable)
+    ran = cast.among([name for name in cast.fingerprints if name not in cast.unusable])
+    standing = ballot.among([name for name in ballot.fingerprints if name not in dropped])
+    if rule == "default" and not exact:
+        standing = survivors(ballot)
+    if winner is None or winner in dropped:
+        winner, evidence = None, [Check(name="candidates", status="failed", detail=_why_none(dropped, cast))]
+    else:
+        evidence = weigh(ballot, winner, len(ballot.examples) if stated is None else stated)
+    verdict, reason = decide(evidence)
+    compared = ballot.among(list(ran.programs)) if exact else standing
+    unstable = [text for text in cast.inputs if text not in set(ballot.inputs)]
+    return VoteResult(
+        verdict=verdict,
+        reason=reason,
+        winner=winner,
+        clusters=cluster(standing.fingerprints),
+        dropped={name: dropped[name] for name in cast.programs if name in dropped},
+        differences=differences(compared.inputs, compared.fingerprints),
+        evidence=evidence,
+        outcomes=[row(ran.inputs, ran.fingerprints, index) for index in range(len(ran.inputs) * exact)],
+        notes=[
+            f"left out inputs on which two runs of the same code differ: {len(unstable)},"
+            f" such as {min(unstable, key=len)}"
+        ]
+        if unstable
+        else [],
+        undecided=winner is None or undecided(ballot),
+        tie_break=_tie_break(standing, winner),
+    )
+
+
+def _why_none(dropped: Mapping[str, str], ballot: Ballot) -> str:
+    if dropped and len(dropped) == len(ballot.programs):
+        name = next(iter(ballot.programs))
+        return f"no candidate is usable; {name} {dropped[name]}"
+    return "the rule leaves no usable candidate"
+
+
+def _tie_break(ballot: Ballot, winner: str | None) -> Difference | None:
+    rivals = [group.members[0] for group in cluster(ballot.fingerprints) if winner not in group.members]
+    if winner is None or not rivals:
+        return None
+    ours, theirs = ballot.fingerprints[winner], ballot.fingerprints[rivals[0]]
+    # An input on which both return a value is likelier to be one that the task allows.
+    index = min(
+        (n for n in range(len(ballot.inputs)) if ours[n] != theirs[n]),
+        key=lambda n: (
+            not (ours[n].ok and theirs[n].ok),
+            ours[n].value == theirs[n].value,
+            len(ballot.inputs[n]),
+        ),
+    )
+    return row(ballot.inputs, ballot.fingerprints, index)

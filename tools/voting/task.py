@@ -1,0 +1,66 @@
+"""What a task says about the function that it asks for."""
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass
+from keyword import iskeyword
+
+from ...core.errors import UsageError
+from .examples import Example, find_arguments, find_examples
+from .literals import parse_python
+
+MAX_EXAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Task:
+    """`seeds` are the argument lists that the text shows, with or without a result."""
+
+    function: str
+    text: str = ""
+    examples: tuple[Example, ...] = ()
+    seeds: tuple[str, ...] = ()
+
+
+def read_task(text: str, function: str) -> Task:
+    """Read a task given as prose or as a Python stub."""
+    if not function.isidentifier() or iskeyword(function):
+        raise UsageError(f"--function takes the name of a top-level function, not {function!r}")
+    shown = _with_docstrings_unescaped(text)
+    examples = find_examples(shown, function, task=True)
+    if len(examples) > MAX_EXAMPLES:
+        raise UsageError(f"the task has {len(examples)} examples; the limit is {MAX_EXAMPLES}")
+    seeds = [example.arguments for example in examples] + find_arguments(shown, function)
+    if not seeds and (stub := definition(text, function)):
+        seeds = _misnamed(ast.get_docstring(stub) or "", text)
+    return Task(function, text, tuple(examples), tuple(dict.fromkeys(seeds))[:MAX_EXAMPLES])
+
+
+def definition(program: str, function: str) -> ast.FunctionDef | None:
+    """Return the last top-level `def` of that name, where the text is Python and has one."""
+    with suppress(SyntaxError):
+        for node in reversed(parse_python(program).body):
+            if isinstance(node, ast.FunctionDef) and node.name == function:
+                return node
+    return None
+
+
+def _misnamed(docstring: str, text: str) -> list[str]:
+    """Examples under another name may be of this function: good enough as inputs, but not as checks."""
+    return [
+        one.arguments for one in find_examples(docstring, task=True) if f"def {one.function}(" not in text
+    ]
+
+
+def _with_docstrings_unescaped(text: str) -> str:
+    """A doctest spells a backslash twice in a docstring that is not raw."""
+    shown = text
+    with suppress(SyntaxError):
+        for node in ast.walk(parse_python(text)) if "\\\\" in text else ():
+            if isinstance(node, ast.FunctionDef | ast.Module) and (
+                docstring := ast.get_docstring(node, False)
+            ):
+                written = ast.get_source_segment(text, node.body[0]) or ""
+                if "\\\\" in written:
+                    shown = shown.replace(written, docstring + "\n")
+    return shown
