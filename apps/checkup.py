@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..agents.models import EMBEDDED, MemoryJournal, open_model
 from ..agents.models.faults import redact
-from ..core.errors import VouchError
+from ..core.errors import UsageError, VouchError
 from ..core.home import home
 from ..core.results.base import Check
 from ..core.results.doctor import DoctorResult
@@ -18,6 +18,7 @@ from ..sandbox.backends import BACKENDS, open_sandbox
 from ..sandbox.protocol import Command
 from ..tools.repo.environment import find_interpreter
 from ..tools.repo.git import git, work_tree_prefix
+from ..tools.typecheck.check import CHECKERS
 
 _KEYS = {
     "google_genai": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
@@ -31,10 +32,12 @@ _PYTHON_PROBE = (
 
 
 def examine(root: Path, settings: Settings) -> DoctorResult:
+    checker = settings.checker or next(iter(CHECKERS))
+    if checker not in CHECKERS:
+        raise UsageError(f"there is no checker named {checker!r}; choose from {', '.join(CHECKERS)}")
     model = settings.model or EMBEDDED
     keys = {name: bool(os.environ.get(name)) for name in _KEYS.get(model.partition(":")[0], ())}
     chosen = _check("sandbox", lambda: open_sandbox(settings.sandbox).name)
-    checker = settings.checker or "mypy"
     checks = [
         _check("git", partial(_git, root)),
         _check("state folder", _state),

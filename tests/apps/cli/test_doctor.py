@@ -87,3 +87,10 @@ def test_the_projects_interpreter_runs_only_in_the_sandbox(run, tmp_path):
 
 def test_a_missing_folder_is_bad_usage(run, tmp_path):
     assert run("--repo", str(tmp_path / "missing")).exit_code == 2
+
+
+def test_an_unknown_checker_is_bad_usage(run, tmp_path):
+    write(tmp_path, {"pyproject.toml": "[tool.vouchgraph]\nchecker = 'other'"})
+    result = run()
+    assert result.exit_code == 2
+    assert "no checker named 'other'" in result.stderr
