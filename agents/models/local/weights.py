@@ -40,7 +40,7 @@ def converted(name: str, progress: Progress) -> Path:
     `name` is a folder or a Hugging Face id. Once the folder is there, this uses no network.
     """
     source = _folder(name)
-    target = home("models") / (_fingerprint(source) if source else name.replace("/", "--"))
+    target = home("models", "int8") / (_fingerprint(source) if source else name.replace("/", "--"))
     if target.is_dir():
         return target
     progress(f"preparing {name}, which is done once")
@@ -109,10 +109,9 @@ def _convert(source: Path, target: Path, progress: Progress) -> None:
     progress("converting the model to int8")
     started = time.monotonic()
     # In a process of its own, whose memory goes back to the system and whose output stays off ours.
-    command = [sys.executable, "-P", "-m", "ctranslate2.converters.transformers", "--quantization", "int8"]
     try:
         done = subprocess.run(
-            [*command, "--model", source, "--output_dir", partial],
+            [sys.executable, "-P", "-m", f"{__package__}.convert", source, partial],
             env=os.environ | {"HF_HUB_OFFLINE": "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
