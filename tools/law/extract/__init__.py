@@ -1,24 +1,27 @@
 """Finding the citations in a text."""
 
-import re
 from collections.abc import Collection
+from importlib import import_module
 
+from ....core.errors import UsageError
 from .mention import Kind, Mention
+from .page import Page
 
 __all__ = ["Kind", "Mention", "extract"]
 
-_CODES = {"ЦК": "Цивільний кодекс України", "КК": "Кримінальний кодекс України"}
+# Each is a package with `LETTERS` and `search`, imported when asked for, since its patterns are slow to compile.
+_JURISDICTIONS = ("ua", "kr", "us")
 
 
 def extract(text: str, law: str, acts: Collection[str] = (), within: str | None = None) -> list[Mention]:
-    """Return the citations in `text`, in order."""
-    if law == "us":
-        pattern, name = r"(?P<act>\d+) U\.S\.C\. §? ?(?P<article>\d+\w*)", "{} U.S.C.".format
-    elif law == "kr":
-        pattern, name = r"(?P<act>\w+법) 제(?P<article>\d+)조", str
-    else:
-        pattern, name = r"ст\. ?(?P<article>\d+) (?P<act>ЦК|КК)", _CODES.__getitem__
-    return [
-        Mention(m[0], m.start(), m.end(), "statute", name(m["act"]), m["article"])
-        for m in re.finditer(pattern, text)
-    ]
+    """Return the citations in `text`, in order, in time linear in its length.
+
+    `acts` are names of acts: they delimit names in running text, and a mention takes their spelling.
+    `within` is the act that the text is itself a part of, which "this title" then means.
+    """
+    if law not in _JURISDICTIONS:
+        raise UsageError(f"no jurisdiction is called {law!r}; choose from {', '.join(_JURISDICTIONS)}")
+    jurisdiction = import_module(f".{law}", __name__)
+    page = Page(text, jurisdiction.LETTERS)
+    jurisdiction.search(page, frozenset(acts), within)
+    return page.mentions()

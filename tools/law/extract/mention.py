@@ -30,6 +30,8 @@ class Mention:
     """The last article of a range that is too wide, or too irregular, to list."""
     key: str | None = None
     """A case number or reporter citation, normalised; for other things without an `act`, their name."""
+    parties: str | None = None
+    """The name given to a case, so that a real number under an invented name can be told."""
     implied: bool = False
     """Lies inside a range and is not itself written. A range may have gaps, so its absence is no fault."""
     inferred: bool = False

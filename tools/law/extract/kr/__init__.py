@@ -1,0 +1,14 @@
+"""Citations in Korean legal writing."""
+
+from ..page import Page
+from .acts import Acts
+from .articles import find_articles
+from .others import find_others
+
+LETTERS = dict(zip("第條項號", "제조항호", strict=True))
+
+
+def search(page: Page, acts: frozenset[str], within: str | None) -> None:
+    """Record every citation on the page."""
+    names = Acts(page, acts, within)
+    find_others(page, names, find_articles(page, names))

@@ -1,0 +1,78 @@
+"""Regulations, court rules, session laws, the Constitution, and acts that are cited by name alone."""
+
+import re
+from dataclasses import replace
+
+from ..mention import Kind
+from ..page import Page, Source
+from .sections import SIGN, is_plural, read_sections
+from .statutes import CODE
+
+_REGISTER = re.compile(
+    r"(?:C(?<![A-Za-z]C)\.? ?F\.? ?R\b\.?|Code of Federal Regulations|Fed\. ?Reg\.|FR(?<=[0-9] FR)\b"
+    r"|Treas\. ?Regs?\.|U\.? ?S\.? ?S\.? ?G\b\.?)"
+    rf",? ?(?P<sign>{SIGN}|(?i:parts?|pts?\.))? ?(?=[0-9])"
+)
+_VOLUME = re.compile(r"(?<![0-9])([0-9]{1,3}),? ?\Z")
+_REGISTERS = {"C": "C.F.R. §", "F": "Fed. Reg.", "T": "Treas. Reg. §", "U": "U.S.S.G. §"}
+
+_LEVELS = r"(?:\(\w{1,4}\)){0,5}"
+_RULE = rf"[0-9]{{1,4}}[A-Za-z]?[0-9]?(?:[.-][0-9]{{1,3}})?{_LEVELS}"
+_SECTION = rf"(?:,? ?§§? ?[0-9]{{1,6}}[A-Za-z]?{_LEVELS})?"
+_FORMS: dict[Kind, re.Pattern[str]] = {
+    "regulation": re.compile(
+        rf"Fed\. ?R(?:ules?|\.) ?(?:[A-Z][a-z]{{0,6}}\. ?){{1,3}}{_RULE}"
+        rf"|Federal Rules? of (?:[A-Z][a-z]{{1,10}} ){{1,2}}{_RULE}|FR(?:CP|E|AP) {_RULE}|Rules? {_RULE}"
+        r"|Exec(?:utive|\.) Order (?:No\. ?)?[0-9][0-9,]{1,4}[0-9]|E\.O\. ?[0-9]{4,5}"
+        r"|Rev\. ?(?:Rul|Proc)\. ?[0-9]{2,4}-[0-9]{1,4}"
+    ),
+    "unresolved": re.compile(
+        rf"P(?:ub(?:lic|\.)? ?L(?:aw|\.)?|\. ?L\.) ?(?:No\. ?)?[0-9]{{1,3}}- ?[0-9]{{1,4}}{_SECTION}"
+        r"|U\. ?S\. ?(?i:Const)\.?,? ?(?i:art|amend|amdt)s?\.? ?[IVXL0-9]{1,6}\b"
+        rf"{_SECTION}(?:, cl\. ?[0-9]{{1,2}})?"
+        r"|Article [IVX]{1,5}(?:, [Ss]ection [0-9]{1,2},?)? of the (?:U\.S\. |United States )?Constitution"
+    ),
+}
+
+_NAME_END = re.compile(r" A(?:ct\b(?: of [0-9]{4})?|mendment(?<=(?:st|nd|rd|th) Amendment)\b)")
+_NAME = re.compile(
+    r"(?<![\w'-])(?!(?:The|This|That|An?|In|Under|See|Such|Said|Each|Any)\b)[A-Z][\w'-]{0,24}+"
+    r"(?:,? (?:(?:and|of|for|with|in) )?[A-Z][\w'-]{0,24}+){0,9}+\Z"
+)
+_PLACE_IN_CODE = re.compile(rf"[^.;]{{0,50}}?(?:Stat\.[^.;]{{0,30}}?)?[0-9] {CODE}")
+_CODE_BEFORE = re.compile(rf"{CODE} ?§{{0,2}} ?[0-9][^ ]{{0,20}}(?: et seq\.)?,? \(?(?:the )?\"?\Z")
+
+
+def find_instruments(page: Page) -> None:
+    for match in _REGISTER.finditer(page.text):
+        volume = page.behind(_VOLUME, match.start(), 6) if match[0][0] in "CF" else None
+        register = (f"{volume[1]} " if volume else "") + _REGISTERS[match[0][0]]
+        items = read_sections(page.text, match.end(), plural=is_plural(match["sign"] or ""))
+        items[0] = replace(items[0], start=(volume or match).start())
+        for item in items:
+            if page.is_free(item.start, item.end):
+                page.cite(item, Source("regulation", key=f"{register} {item.article}"))
+    for kind, pattern in _FORMS.items():
+        for match in page.unclaimed(pattern):
+            page.add(*match.span(), Source(kind, key=match[0]))
+
+
+def find_named_acts(page: Page) -> None:
+    """Record, once each, the acts that the text never ties to a place in the Code."""
+    spans: dict[str, tuple[int, int]] = {}
+    accounted_for: set[str] = set()
+    for end in _NAME_END.finditer(page.text):
+        if name := page.behind(_NAME, end.start(), 100):
+            key, span = name[0] + end[0].partition(" of ")[0], (name.start(), end.end())
+            spans.setdefault(key, span)
+            if not page.is_free(*span) or (
+                key.endswith("Act")
+                and (
+                    _PLACE_IN_CODE.match(page.text, end.end()) or page.behind(_CODE_BEFORE, name.start(), 50)
+                )
+            ):
+                words = key.split()
+                accounted_for.update(" ".join(words[first:]) for first in range(len(words) - 1))
+    for key, span in spans.items():
+        if key not in accounted_for and page.is_free(*span):
+            page.add(*span, Source("unresolved", key=key))
