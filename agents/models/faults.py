@@ -1,5 +1,6 @@
 """What a provider's exception means, told without a key."""
 
+import json
 import os
 import re
 import time
@@ -52,18 +53,21 @@ class Fault:
     wait: float | None = None
 
 
-def redact(text: str) -> str:
-    """Replace the secrets that the environment holds, and logins in URLs."""
-    secrets = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+def hide_secrets(text: str) -> str:
+    """Replace the secrets that the environment holds, also where they are quoted as in JSON."""
+    values = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    # Word by word, since a key with a stray line end is shown with that escaped.
+    secrets = {json.dumps(word)[1:-1] for value in values for word in value.split()}
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "[redacted]")
-    return _URL_LOGIN.sub("[redacted]@", text)
+    return text
 
 
 def describe(error: BaseException) -> str:
     """Return an exception's words on one short line, with no secret."""
-    return " ".join(redact(str(error) or type(error).__name__).split())[:_LONGEST_CAUSE]
+    words = _URL_LOGIN.sub("[redacted]@", hide_secrets(str(error) or type(error).__name__))
+    return " ".join(words.split())[:_LONGEST_CAUSE]
 
 
 def diagnose(error: BaseException) -> Fault:

@@ -17,7 +17,7 @@ from ...core.results.base import Usage
 from ...core.settings import Settings
 from .budget import Budget, Hold
 from .client import Client, Request
-from .faults import Fault, Kind, describe, redact
+from .faults import Fault, Kind, describe, hide_secrets
 from .journal import Journal
 from .providers import EMBEDDED, PROVIDERS, Progress
 from .reply import MALFORMED_CALL, OVERFLOW, Reply, dump_messages, load_messages, read_reply
@@ -44,7 +44,9 @@ class Model:
         prefix, _, self._id = self.name.partition(":")
         if prefix not in PROVIDERS or not self._id.strip():
             known = ", ".join(PROVIDERS)
-            raise UsageError(f"--model {redact(self.name)!r} is not PROVIDER:NAME; the providers are {known}")
+            raise UsageError(
+                f"--model {hide_secrets(self.name)!r} is not PROVIDER:NAME; the providers are {known}"
+            )
         self._provider = PROVIDERS[prefix]
         self._provider.check(self._id, settings)
         self.embedded = prefix == "local"
@@ -219,9 +221,9 @@ def _tokens(answer: AIMessage, hold: Hold) -> dict[str, int]:
 def _trace(request: Request) -> str:
     """The request as a person would read it later."""
     messages = [
-        {"role": message.type, "text": redact(message.text)}
+        {"role": message.type, "text": message.text}
         | ({"tool_calls": message.tool_calls} if isinstance(message, AIMessage) else {})
         for message in request.messages
     ]
     tools = [tool.get("function", tool).get("name") for tool in request.tools]
-    return json.dumps({"messages": messages, "tools": tools, "prefill": redact(request.prefill)})
+    return hide_secrets(json.dumps({"messages": messages, "tools": tools, "prefill": request.prefill}))

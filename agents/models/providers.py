@@ -39,8 +39,8 @@ def _gemini(name: str, settings: Settings, _: Progress) -> "BaseChatModel":
     chat = ChatGoogleGenerativeAI(
         model=name, timeout=settings.model_timeout, max_retries=1, disable_streaming=True, **thinking
     )
-    if name.removeprefix("models/").startswith("gemini") and "gemini-2" not in name:
-        # Later models all think, listed or not, and are made for their default temperature.
+    if "gemini" in name:
+        # They all think, listed or not, and their client drops a temperature with a warning.
         chat.profile = {"reasoning_output": True, **(chat.profile or {}), "temperature": False}
     return chat
 

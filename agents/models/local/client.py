@@ -22,7 +22,7 @@ class LocalClient(Client):
         self._timeout = None
 
     def input_bound(self, request: Request) -> int:
-        return len(self._local.encode(request.messages, request.prefill))
+        return len(self._local.vocabulary.encode(request.messages, request.prefill))
 
     def options(self, request: Request, allowance: int) -> dict[str, Any]:
         return super().options(request, allowance) | {"prefill": request.prefill, "stop": list(request.stop)}

@@ -3,6 +3,7 @@
 import atexit
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -94,7 +95,7 @@ class Engine:
 
     def _gather(self) -> list[Sample]:
         seen = -1
-        while seen != len(self._waiting) and len(self._waiting) < LARGEST_BATCH and not self._closed:
+        while seen != len(self._waiting) and len(self._waiting) < LARGEST_BATCH:
             seen = len(self._waiting)
             time.sleep(GATHER_SECONDS)
         with self._lock:
@@ -131,7 +132,8 @@ class Engine:
             sampling_temperature=first.temperature or 1,
             end_token=self._end_tokens,
             include_prompt_in_result=False,
-            callback=on_token,
+            # CTranslate2 drops its callback on its own thread, and aborts if that frees the generator.
+            callback=weakref.proxy(on_token),
         )
 
     def _take(self, sample: Sample, step: Any) -> bool:

@@ -1,10 +1,12 @@
 """The local path, on a tiny model with random weights."""
 
 import random
+import runpy
 import shutil
 import string
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,12 +14,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import HumanMessage, convert_to_messages
 
 from vouchgraph.agents.models import MemoryJournal, open_model
 from vouchgraph.agents.models.local import engine, weights
 from vouchgraph.agents.models.local.chat import open_local
 from vouchgraph.agents.models.local.convert import quantize
+from vouchgraph.agents.models.local.vocabulary import Vocabulary
 from vouchgraph.agents.models.reply import CUT_OFF, OVERFLOW
 from vouchgraph.core.errors import CapReachedError, ProviderError, UsageError
 from vouchgraph.core.settings import Settings
@@ -55,7 +58,16 @@ def tiny(tmp_path_factory):
         reference.lm_head.weight[:2, :2] = -2
     reference.save_pretrained(folder)
     lines = []
+
+    def here(argv, **options):
+        # A new interpreter would spend many seconds on its imports.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("sys.argv", list(map(str, argv[3:])))
+            runpy.run_path(find_spec(argv[3]).origin, run_name="__main__")
+        return SimpleNamespace(returncode=0)
+
     with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(2) as pool:
+        patch.setattr(weights, "subprocess", SimpleNamespace(run=here, DEVNULL=None))
         patch.setenv("VOUCHGRAPH_HOME", str(home))
         paths = list(pool.map(lambda _: weights.converted(str(folder), lines.append), range(2)))
     return SimpleNamespace(folder=folder, home=home, paths=paths, lines=lines, reference=reference)
@@ -154,8 +166,15 @@ def test_the_end_token_ends_a_sample(tiny, local):
 
 
 def test_a_control_token_in_a_message_stays_text(tiny, local):
-    tokens = open_local(str(tiny.folder), lambda line: None).encode([HumanMessage("a<end>")], "")
+    tokens = open_local(str(tiny.folder), lambda line: None).vocabulary.encode([HumanMessage("a<end>")], "")
     assert [WORDS[token] for token in tokens] == ["<turn>", *"a<end>", "<end>", "<turn>"]
+
+
+def test_the_prompt_is_the_one_that_transformers_makes(tiny):
+    turns = [{"role": "user", "content": "one two"}, {"role": "assistant", "content": "three\n"}]
+    tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(tiny.folder)
+    expected = tokenizer.apply_chat_template(turns, add_generation_prompt=True)["input_ids"]
+    assert Vocabulary(tiny.folder).encode(convert_to_messages(turns), "") == expected
 
 
 def test_the_token_cap_holds(local):
