@@ -13,12 +13,15 @@ from ..repo.snapshot import Changes
 from .checker import JAVASCRIPT, PYTHON, Checker
 from .compare import brought, error_hash
 from .mypy import MYPY
+from .pyright import PYRIGHT
 from .runs import errors_in
+from .step import Step
+from .tsc import TSC
 
 __all__ = ["CHECKERS", "all_errors", "checker_for", "error_hash", "new_errors", "typecheck"]
 
 # Where a project configures several for one language, or none, the first applies.
-CHECKERS = {checker.name: checker for checker in (MYPY,)}
+CHECKERS = {checker.name: checker for checker in (MYPY, PYRIGHT, TSC)}
 
 
 def checker_for(project: Project, changes: Changes | None = None) -> str | None:
@@ -37,39 +40,44 @@ def all_errors(project: Project, changes: Changes | None = None) -> list[TypeIss
     return errors_in(CHECKERS[name], project, _effective(CHECKERS[name], project, changes or {}), None)
 
 
-def new_errors(project: Project, changes: Changes) -> list[TypeIssue]:
-    """Return the errors that `changes` bring, wherever they show. Edits to settings have no effect."""
-    return [error for checker in _checkers(project, changes) for error in _new(checker, project, changes)]
+def new_errors(project: Project, changes: Changes, base: Changes | None = None) -> list[TypeIssue]:
+    """Return the errors that the project has with `changes` and not with `base`, wherever they show.
+
+    The settings are those of the project's snapshot: edits to them have no effect.
+    """
+    step = Step(project.snapshot, base or {}, changes)
+    return [error for checker in _checkers(project, step.files) for error in _new(checker, project, step)]
 
 
-def typecheck(project: Project, changes: Changes | None = None) -> TypecheckResult:
+def typecheck(
+    project: Project, changes: Changes | None = None, base: Changes | None = None
+) -> TypecheckResult:
     """Return the errors that `changes` bring or, given None, all of them."""
-    checker = checker_for(project, changes) or checker_for(project)
-    if checker is None:
+    touched = [] if changes is None else _checkers(project, Step(project.snapshot, base or {}, changes).files)
+    name = "+".join(checker.name for checker in touched) or checker_for(project)
+    if name is None:
         raise UsageError(f"{project.root} has no Python or TypeScript files to check")
-    errors = all_errors(project) if changes is None else new_errors(project, changes)
-    return TypecheckResult(
-        checker=checker, errors=errors, hash=error_hash(errors), only_new=changes is not None
-    )
+    errors = all_errors(project) if changes is None else new_errors(project, changes, base)
+    return TypecheckResult(checker=name, errors=errors, hash=error_hash(errors), only_new=changes is not None)
 
 
-def _new(checker: Checker, project: Project, changes: Changes) -> list[TypeIssue]:
-    changes = _effective(checker, project, changes)
-    scope = checker.scope(project.snapshot, changes)
-    after = errors_in(checker, project, changes, scope)
+def _new(checker: Checker, project: Project, step: Step) -> list[TypeIssue]:
+    step = Step(step.snapshot, *(_effective(checker, project, side) for side in (step.before, step.after)))
+    scope = checker.scope(step)
+    after = errors_in(checker, project, step.after, scope) if step.files else []
     if not checker.configured(project.snapshot):
         after = [error for error in after if error.code not in checker.demands]
     if not after:
         return []
     # The same scope on both sides: in an import cycle, what a checker infers depends on where it starts.
-    return brought(project.snapshot, changes, errors_in(checker, project, {}, scope), after)
+    return brought(step, errors_in(checker, project, step.before, scope), after)
 
 
 def _effective(checker: Checker, project: Project, changes: Changes) -> Changes:
     return {path: data for path, data in changes.items() if not checker.is_setting(project.snapshot, path)}
 
 
-def _checkers(project: Project, changes: Changes | None) -> list[Checker]:
+def _checkers(project: Project, changes: Collection[str] | None) -> list[Checker]:
     """One checker for each language among the changed files or, without changes, in the project."""
     named = project.settings.checker
     if named is not None:

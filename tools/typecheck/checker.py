@@ -9,9 +9,10 @@ from ...core.errors import CheckerError
 from ...core.results.typecheck import TypeIssue
 from ...sandbox.protocol import Completed, Limits
 from ..repo.project import Project
-from ..repo.snapshot import Changes, Snapshot
+from ..repo.snapshot import Snapshot
 from ..repo.source import source_text
 from ..repo.workspace import Workspace
+from .step import Step
 
 PYTHON = (".py", ".pyi")
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
@@ -28,8 +29,8 @@ class Checker:
     """`run` reports at least the errors in the scope, and raises `CheckerError` if it cannot.
 
     `configured` says whether the project has settings for this checker, and `is_setting` whether a path is,
-    or would be, one of them. `program` is a file that differs between versions. `scope` says where the
-    changes can bring an error. `demands` are the codes that only ask for annotations or stubs.
+    or would be, one of them. `program` is a file that differs between versions. `scope` says where a
+    step can bring an error. `demands` are the codes that only ask for annotations or stubs.
     """
 
     name: str
@@ -37,7 +38,7 @@ class Checker:
     configured: Callable[[Snapshot], bool]
     is_setting: Callable[[Snapshot, str], bool]
     program: Callable[[Project], Path]
-    scope: Callable[[Snapshot, Changes], Scope]
+    scope: Callable[[Step], Scope]
     run: Callable[[Workspace, Scope], list[TypeIssue]]
     demands: Collection[str] = ()
 

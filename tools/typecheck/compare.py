@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 from ...core.results.typecheck import TypeIssue
-from ..repo.snapshot import Changes, Snapshot, digest
+from ..repo.snapshot import digest
 from .checker import source_lines
+from .step import Step
 
 # For each line of a changed file, counted from 0: the old line that it is, or the edit that it is part of.
 _Places = dict[int, int | tuple[int, int]]
@@ -22,22 +23,20 @@ def error_hash(errors: Iterable[TypeIssue]) -> str | None:
     return digest(ascii(rows).encode())[:16] if rows else None
 
 
-def brought(
-    snapshot: Snapshot, changes: Changes, before: Sequence[TypeIssue], after: Sequence[TypeIssue]
-) -> list[TypeIssue]:
+def brought(step: Step, before: Sequence[TypeIssue], after: Sequence[TypeIssue]) -> list[TypeIssue]:
     """Return those of `after` that are not in `before`. Each old error excuses one error at most.
 
     An error is old if it stands on the same line or on that line's rewrite, or if its line was moved.
     """
-    paths = changes.keys() & {error.path for error in before} & {error.path for error in after}
-    places = {path: _places(path, snapshot.read(path), changes[path]) for path in paths}
+    paths = step.files.keys() & {error.path for error in before} & {error.path for error in after}
+    places = {path: _places(path, *step.files[path]) for path in paths}
 
     def in_place(error: TypeIssue, side: int) -> Hashable:
         place = places[error.path][side].get(error.line - 1) if error.path in places else error.line
         return error.path, place, _gist(error)
 
     def moved(error: TypeIssue, _: int) -> Hashable:
-        return error.path in changes or error.path, error.snippet, _gist(error)
+        return error.path in step.files or error.path, error.snippet, _gist(error)
 
     def untouched(error: TypeIssue, side: int) -> Hashable:
         return in_place(error, side), error.snippet

@@ -5,7 +5,7 @@ import json
 import posixpath
 import re
 import tomllib
-from typing import Any
+from typing import Any, cast
 
 from ...core.errors import CheckerError
 from ..repo.snapshot import Changes, Snapshot
@@ -47,7 +47,7 @@ def tool_table(snapshot: Snapshot, path: str, tool: str) -> Table | None:
 
 def strings(value: Any) -> list[str]:
     """A setting that holds one string or several."""
-    items: Any = value if type(value) is list else [value]
+    items = cast("list[object]", value) if isinstance(value, list) else [value]
     return [item for item in items if isinstance(item, str)]
 
 

@@ -4,16 +4,18 @@ import json
 import os
 import re
 import sys
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 
 from ...core.results.typecheck import TypeIssue
 from ...sandbox.interpreter import Interpreter
 from ..repo.project import Project
-from ..repo.snapshot import Changes, Snapshot
+from ..repo.snapshot import Snapshot
 from ..repo.workspace import Workspace
 from .checker import PYTHON, Checker, Scope, conflict, execute, failure, kept
 from .config import Table, strings, tool_table
+from .reach import reach
+from .step import Step
 
 _FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 _DRIVER = Path(__file__).parent / "guest/run_mypy.py"
@@ -21,9 +23,24 @@ _FIRST_WITH_JSON = (1, 11)
 
 _E, _A = '"(?P<expected>.+?)"', '"(?P<actual>.+?)"'
 _CONFLICTS = (
-    rf"(?m)has incompatible type {_A}; expected {_E}$",
-    rf"\(got {_A}, expected {_E}\)",
-    rf"\(expression has type {_A}, (?:variable|target|TypedDict item .+?) has type {_E}\)",
+    r'(?m)\ADict entry \d+ has incompatible type (?P<actual>".+?": ".+?"); '
+    r'expected (?P<expected>".+?": ".+?")$',
+    rf"(?m)\A.* has incompatible (?:item )?type {_A}; expected (?:type )?{_E}$",
+    r"(?m)\A\w+ comprehension has incompatible type \w+\[(?P<actual>.+?)\]; "
+    r"expected \w+\[(?P<expected>.+)\]$",
+    rf"(?m)\A.*\((?:got|actual type|expression has type|\w+ has type|imported name has type) {_A}, "
+    rf"(?:expected|expected type|base class \S+ defined the type as|.+? has type) {_E}\)$",
+    rf'(?m)\AInvalid index type {_A} for ".+"; expected type {_E}$',
+    rf"(?m)\AReturn type {_A} of \S+ incompatible with return type {_E} in supertype",
+    rf"(?m)\AArgument \d+ of .* supertype defines the argument type as {_E}$",
+    rf"(?m)\AReturning (?P<actual>Any) from function declared to return {_E}$",
+    rf"(?m)\AExpression is of type {_A}, not {_E}$",
+    rf"(?m)\AType argument {_A} of \S+ must be a subtype of {_E}$",
+    r"(?m)\ASignature of .*\n\s*Superclass:\n\s*(?:@.*\n\s*)*(?P<expected>.+)"
+    r"\n\s*Subclass:\n\s*(?:@.*\n\s*)*(?P<actual>.+)",
+    rf'\AItem ".+?" of {_A} has no attribute',
+    rf"\A(?:Value of type )?{_A} (?:has no attribute|is not indexable|not callable)",
+    rf"(?m)\AValue of type variable .* cannot be {_A}$",
 )
 
 
@@ -43,6 +60,8 @@ def _plugins(snapshot: Snapshot) -> list[str]:
 
 def _is_setting(snapshot: Snapshot, path: str) -> bool:
     """A plugin that the project holds decides what is an error, as its settings do."""
+    if path.endswith(".gitignore"):
+        return "exclude_gitignore" in _settings(snapshot)[1]
     return path in _FILES or any(
         f"/{path}".endswith(
             f"/{os.path.normpath(name)}" if name.endswith(".py") else f"/{name.replace('.', '/')}.py"
@@ -60,13 +79,13 @@ def _installed(project: Project) -> Path | None:
 
 
 def _program(project: Project) -> Path:
-    spec = find_spec("mypy")
-    assert spec, "mypy is one of our dependencies"
-    return _installed(project) or Path(str(spec.origin))
+    return _installed(project) or Path(str(files("mypy") / "__init__.py"))
 
 
-def _scope(snapshot: Snapshot, changes: Changes) -> Scope:
-    return None
+def _scope(step: Step) -> Scope:
+    if _plugins(step.snapshot):
+        return None
+    return reach(step, "attributes" if _settings(step.snapshot)[0] else "declared")
 
 
 def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
@@ -79,7 +98,7 @@ def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
         "has_version": "python_version" in table,
         "roots": roots,
         "compiled": _compiled_modules(project),
-        "scope": None if scope is None else sorted(scope),
+        "scope": None if scope is None else [path for path in scope if (space.path / path).exists()],
         "cache": str(kept(space, "mypy")),
     }
     (space.scratch / "job.json").write_text(json.dumps(job))
@@ -110,6 +129,8 @@ def read_error(error: Table) -> TypeIssue:
     """Read one object of `mypy -O json`."""
     message = "\n".join(filter(None, [error["message"], error.get("hint")]))
     expected, actual = conflict(_CONFLICTS, message)
+    if expected and actual and message.startswith("Dict entry"):
+        expected, actual = (pair[1:-1].replace('": "', ": ") for pair in (expected, actual))
     return TypeIssue(
         path=error["file"],
         line=max(error["line"], 1),

@@ -11,6 +11,7 @@ from ...repo.source import source_text
 from ..check import CHECKERS
 from ..checker import JAVASCRIPT, PYTHON, TYPESCRIPT
 from ..config import read_table
+from ..step import Step
 from .python import Lookup, survey_python
 from .survey import differences
 from .typescript import survey_typescript
@@ -27,8 +28,7 @@ def silencing(snapshot: Snapshot, before: Changes, after: Changes) -> list[str]:
     """
     return [
         f"{path}: {finding}"
-        for path in sorted({*before, *after})
-        if snapshot.read(path, before) != snapshot.read(path, after)
+        for path in Step(snapshot, before, after).files
         for finding in dict.fromkeys(_findings(snapshot, before, after, path))
     ]
 

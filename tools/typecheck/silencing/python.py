@@ -7,6 +7,7 @@ import re
 import tokenize
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import cast
 
 from ...repo.source import parse_python
 from .survey import Survey
@@ -140,7 +141,7 @@ class _Reader:
             case _:
                 pass
         for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
-            steps: list[ast.AST] = block if type(block) is list else []
+            steps = cast("list[ast.AST]", block) if isinstance(block, list) else []
             if any(
                 isinstance(step, ast.Return | ast.Raise | ast.Continue | ast.Break) for step in steps[:-1]
             ):

@@ -1,5 +1,6 @@
 """What a source file is searched for, in any language, and what a step may not do to it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -46,7 +47,7 @@ def differences(old: Survey, new: Survey) -> Iterator[str]:
         now = new.annotations.get((scope, slot), declared)
         if declared and now is None:
             yield f"removes the annotation of {slot}{_where(scope)}"
-        elif declared and now and now != declared and (now in _VAGUE or declared.startswith(f"{now}[")):
+        elif declared and now and _widens(declared, now):
             yield f"widens {slot} from `{declared}` to `{now}`{_where(scope)}"
     if _typed(new) < _typed(old) and old.annotations.keys() - new.annotations.keys() and gone and renamed:
         yield "replaces annotated code with code that has fewer annotations"
@@ -57,6 +58,11 @@ def differences(old: Survey, new: Survey) -> Iterator[str]:
             yield f"deletes code{_where(scope)}"
         elif lost and new.calls[scope].total() < old.calls[scope].total():
             yield f"deletes the call of `{min(lost)}`{_where(scope)}"
+
+
+def _widens(old: str, new: str) -> bool:
+    anys = [len(re.findall(r"\b[Aa]ny\b", text)) for text in (old, new)]
+    return anys[1] > anys[0] or old.startswith(f"{new}[") or (new in _VAGUE and old != new and not anys[0])
 
 
 def _typed(survey: Survey) -> int:

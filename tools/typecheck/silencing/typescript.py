@@ -49,14 +49,19 @@ _TYPED = {
 _JUMPS = {"return_statement", "throw_statement", "break_statement", "continue_statement"}
 
 
-def survey_typescript(path: str, text: str) -> Survey:
-    """A part that does not parse is passed over; the checker reports it."""
+def parse_typescript(path: str, data: bytes) -> Node:
+    """The grammar with JSX reads JavaScript too, but takes `<T>value` for an element."""
     grammar = (
         tree_sitter_typescript.language_typescript
         if path.endswith("ts")
         else tree_sitter_typescript.language_tsx
     )
-    root = Parser(Language(grammar())).parse(text.encode()).root_node
+    return Parser(Language(grammar())).parse(data).root_node
+
+
+def survey_typescript(path: str, text: str) -> Survey:
+    """A part that does not parse is passed over; the checker reports it."""
+    root = parse_typescript(path, text.encode())
     survey, lines = Survey(), [re.sub(r"\s", "", line) for line in text.split("\n")]
     survey.lines.update(filter(None, lines))
     loose = set(re.findall(r"\btype\s+(\w+)\s*=\s*any\b", text))

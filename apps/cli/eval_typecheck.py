@@ -1,0 +1,61 @@
+"""`vouchgraph eval typecheck`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from . import options
+from .output import finish, reporting_errors
+
+
+def typecheck(
+    only: Annotated[Literal["reading", "history", "speed"] | None, typer.Option(help="Run one part.")] = None,
+    checker: Annotated[
+        Literal["mypy", "pyright", "tsc"] | None, typer.Option(help="Run one checker.")
+    ] = None,
+    package: Annotated[
+        list[str] | None, typer.Option(help="An installed Python package for `reading`; may be repeated.")
+    ] = None,
+    npm: Annotated[Path | None, typer.Option(help="An npm package with TypeScript in src/, for tsc.")] = None,
+    history: Annotated[
+        Path | None, typer.Option(help="A clone of a typed project with src/ and tests/.")
+    ] = None,
+    commits: Annotated[int, typer.Option(min=1, help="How many of its commits.")] = 50,
+    modules: Annotated[
+        int, typer.Option(min=1, help="Over how many modules `speed` spreads its candidates.")
+    ] = 3,
+    seed: Annotated[int, typer.Option(help="Chooses the faults.")] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how errors are read, how new ones are told from old, and how quickly. Calls no model."""
+    with reporting_errors(as_json):
+        from ...core.errors import UsageError
+        from ...evals.typecheck.history import measure_history
+        from ...evals.typecheck.projects import npm_files, package_files
+        from ...evals.typecheck.reading import measure_reading
+        from ...evals.typecheck.report import Report
+        from ...evals.typecheck.speed import measure_speed
+
+        if only == "history" and not history:
+            raise UsageError("name a clone with --history")
+        if checker == "tsc" and (not npm or only not in (None, "reading")):
+            raise UsageError("tsc takes part in `reading` alone, on the package that --npm names")
+
+        def progress(text: str) -> None:
+            print(text, file=sys.stderr)
+
+        report = Report(reading=[], history=[], speed=[])
+        for name in [checker] if checker else ["mypy", "pyright", *(["tsc"] if npm else [])]:
+            if only in (None, "reading"):
+                progress(f"{name}: reading")
+                python = map(package_files, package or ["jinja2", "requests", "httpx"])
+                packages = dict([npm_files(npm)] if npm and name == "tsc" else python)
+                report.reading.append(measure_reading(name, packages, seed))
+            if only in (None, "history") and history and name != "tsc":
+                report.history.append(measure_history(name, history, commits, progress))
+            if only in (None, "speed") and name != "tsc":
+                progress(f"{name}: speed")
+                report.speed.append(measure_speed(name, "rich", modules, seed))
+    finish(report, as_json, lambda console, report: console.print("\n".join(report.lines()), soft_wrap=True))

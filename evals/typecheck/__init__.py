@@ -1,0 +1,1 @@
+"""Benchmarks of type checking: reading errors, telling new from old, and speed."""

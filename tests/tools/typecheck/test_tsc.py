@@ -1,0 +1,58 @@
+import pytest
+
+from vouchgraph.core.errors import CheckerError
+from vouchgraph.tools.typecheck.check import all_errors, new_errors
+from vouchgraph.tools.typecheck.tsc import read_errors
+
+OPTIONS = '"strict": true, "lib": ["es5"], "skipLibCheck": true, "module": "preserve"'
+PRICE = "export function price(count: number): number { return count }\n"
+
+
+@pytest.mark.usefixtures("tsc")
+def test_callers_break_behind_references_and_beside_broken_syntax(project):
+    shop = project(
+        {
+            "tsconfig.json": '{"files": [], "references": [{"path": "./app"}]}',
+            "app/tsconfig.json": f'{{"compilerOptions": {{{OPTIONS}, "noEmit": true}}}}',
+            "app/price.ts": PRICE,
+            "app/my cart.ts": 'import { price } from "./price"\nconst old: number = ""\nprice(2)\n',
+            "app/draft.ts": "const = (\n",
+        }
+    )
+    changes = {
+        "app/price.ts": b"export function price(count: string) {}\n",
+        "app/tsconfig.json": b'{"files": []}',
+    }
+    [error] = new_errors(shop, changes)
+    assert (error.path, error.line, error.code) == ("app/my cart.ts", 3, "TS2345")
+    assert (error.snippet, error.expected, error.actual) == ("price(2)", "string", "number")
+
+
+@pytest.mark.usefixtures("tsc")
+def test_broken_settings_are_neither_clean_nor_type_errors(project):
+    settings = f'{{"compilerOptions": {{{OPTIONS}, "strcit": true}}}}'
+    with pytest.raises(CheckerError, match="strcit"):
+        all_errors(project({"tsconfig.json": settings, "a.ts": PRICE}))
+
+
+def test_a_missing_tsc_is_named_and_not_downloaded(project, monkeypatch):
+    shop = project({"a.ts": PRICE})
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(CheckerError, match="npm install"):
+        all_errors(shop)
+
+
+def test_the_projects_own_tsc_comes_first_and_its_crash_is_no_pass(project):
+    script = "#!/usr/bin/env node\nthrow new Error('our own')\n"
+    with pytest.raises(CheckerError, match="our own"):
+        all_errors(project({"a.ts": PRICE, "node_modules/typescript/bin/tsc": script}))
+
+
+def test_output_is_read_with_its_details():
+    first, second = read_errors(
+        "a (1).ts(3,7): error TS2322: Type '{ k: \"it's\"; }' is not assignable to type 'Row'.\n"
+        "  Type 'string' is not assignable to type 'number'.\n"
+        "b.ts(1,1): error TS2741: Property 'id' is missing in type '{}' but required in type 'Row'.\n"
+    )
+    assert (first.path, first.line, first.expected, first.actual) == ("a (1).ts", 3, "Row", '{ k: "it\'s"; }')
+    assert (second.code, second.expected, second.actual) == ("TS2741", "Row", "{}")

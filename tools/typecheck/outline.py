@@ -1,0 +1,131 @@
+"""What a Python module shows to others: its top-level statements, less the bodies that stay private."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from ..repo.source import parse_python
+
+# What a checker learns from a function's body: `declared` only the attributes that annotated methods set,
+# `attributes` those that any method sets, and `results` also what a function returns.
+Inference = Literal["declared", "attributes", "results"]
+
+# Stands for every name of a module.
+EVERYTHING = "*"
+# The word for `from . import x`, which names no module.
+OWN_PACKAGE = "."
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_TYPE_COMMENT = re.compile(r"#\s*(?:type:(?!\s*ignore)|mypy:|pyright:).*|^#\s*type:\s*ignore", re.MULTILINE)
+
+
+class Statement(NamedTuple):
+    """The type of each name in `binds` depends on `text` and on the types of the `words` in it."""
+
+    binds: frozenset[str]
+    text: str
+    words: frozenset[str]
+
+
+def words(text: str) -> frozenset[str]:
+    own = [OWN_PACKAGE] if re.search(r"\bfrom\s*\.+\s*import\b", text) else []
+    return frozenset([*re.findall(r"\w+", text), *own])
+
+
+@lru_cache(maxsize=1024)
+def outline(text: str, inference: Inference) -> tuple[Statement, ...]:
+    """Errs towards saying too much: a module that does not parse is one statement that binds everything."""
+    tree = parse_python(text)
+    try:
+        if tree is not None:
+            comments = "\n".join(_TYPE_COMMENT.findall(text))
+            inference = "attributes" if comments and inference == "declared" else inference
+            statements = [_statement(node, inference) for node in tree.body]
+            return (*statements, Statement(frozenset([EVERYTHING]), comments, words(comments)))
+    except RecursionError:
+        pass
+    return (Statement(frozenset([EVERYTHING]), text, words(text)),)
+
+
+def _statement(node: ast.stmt, inference: Inference) -> Statement:
+    binds = set(_bound(node))
+    binds.update(name for inner in ast.walk(node) if isinstance(inner, ast.Global) for name in inner.names)
+    text = ast.unparse(_Sealer(inference).visit(node))
+    if "__getattr__" in binds:
+        binds.add(EVERYTHING)
+    if "__all__" in binds:
+        # Entries that are added or dropped change what is exported; `reach` compares them.
+        binds.update([] if re.fullmatch(r"__all__ \+?= [\[(][\w', ]*[\])]", text) else [EVERYTHING])
+    return Statement(frozenset(binds), text, words(text))
+
+
+def _bound(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            yield node.name
+            return
+        case ast.alias():
+            yield node.asname or node.name.partition(".")[0]
+        case ast.Name(ctx=ast.Store() | ast.Del()):
+            yield node.id
+        # `items.append(1)` and `table[key] = 1` complete the type of an empty container.
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name)))):
+            yield name
+        case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
+            yield name
+        # These can make the rest of the module unreachable.
+        case ast.Assert() | ast.Raise() | ast.Expr(value=ast.Call(func=ast.Name())):
+            yield EVERYTHING
+        case ast.If() if ast.unparse(node.test) == "__name__ == '__main__'":
+            yield from (
+                name for child in node.body + node.orelse for name in _bound(child) if name != EVERYTHING
+            )
+            return
+        case _:
+            pass
+    for child in ast.iter_child_nodes(node):
+        yield from _bound(child)
+
+
+class _Sealer(ast.NodeTransformer):
+    """Replaces each function body with the little that other modules can learn from it."""
+
+    def __init__(self, inference: Inference) -> None:
+        self.inference = inference
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        return ast.Pass() if isinstance(node.value, ast.Constant) else node
+
+    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
+        return self.visit_FunctionDef(node)
+
+    def visit_FunctionDef(self, node: _Function) -> ast.AST:
+        inside = [inner for step in node.body for inner in ast.walk(step)]
+        parameters = [arg for arg in ast.iter_child_nodes(node.args) if isinstance(arg, ast.arg)]
+        attributes = {
+            inner.attr
+            for inner in inside
+            if isinstance(inner, ast.Attribute)
+            and isinstance(inner.ctx, ast.Store)
+            and isinstance(inner.value, ast.Name)
+            and inner.value.id in [arg.arg for arg in parameters[:1]]
+        }
+        annotated = node.returns or any(arg.annotation for arg in parameters)
+        annotated = annotated or any(isinstance(inner, ast.AnnAssign) for inner in inside)
+        if (
+            any(isinstance(inner, ast.Global) for inner in inside)
+            or (attributes and (annotated or self.inference != "declared"))
+            or (self.inference == "results" and not node.returns and node.name != "__init__")
+            # An empty body makes a protocol's method abstract.
+            or all(isinstance(step, ast.Pass | ast.Raise) or _is_constant(step) for step in node.body)
+        ):
+            return self.generic_visit(node)
+        generator = any(isinstance(inner, ast.Yield | ast.YieldFrom) for inner in inside)
+        node.body = [ast.Expr(ast.Constant(f"{sorted(attributes)} {generator}"))]
+        return node
+
+
+def _is_constant(step: ast.stmt) -> bool:
+    return isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant)
