@@ -8,8 +8,12 @@ import re
 import unicodedata
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import cache
 from itertools import accumulate
+
+Letters = tuple[str, str]
+"""Look-alike letters, and those of the text's own alphabet that they stand for."""
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SIGNS = {
@@ -35,6 +39,8 @@ _LAYOUT = re.compile(
     r"|<sup>[0-9]{1,3}</sup>"
     r"|_(?<!__)_?(?!_))"
 )
+_LINE_NUMBER = re.compile(r"\n[ \t\r\n]{0,80}+([0-9]{1,2})(?=[ \t\r\n])")
+_NUMBERED_LINES = 5
 _SPACES = re.compile(r"(  ++)")
 
 
@@ -65,27 +71,56 @@ def _layout(piece: str) -> str:
     return " " if piece[0] == "\n" else ""
 
 
+def _blank_line_numbers(text: str) -> str:
+    """Blank the numbers down the margin of pleading paper, which turn "28⏎12 U.S.C." into title 12."""
+    runs: list[list[re.Match[str]]] = []
+    for match in _LINE_NUMBER.finditer("\n" + text):
+        last = runs[-1][-1] if runs else None
+        if last and int(match[1]) == int(last[1]) + 1 and text.count("\n", last.end(), match.start()) <= 1:
+            runs[-1].append(match)
+        else:
+            runs.append([match])
+    pieces: list[str] = []
+    position = 0
+    for run in runs:
+        # A table of authorities may list titles 15, 16, 17, 18 and 19 on successive lines.
+        if (
+            len(run) >= _NUMBERED_LINES
+            and sum(text.startswith(" U", each.end() - 1) for each in run) < len(run) / 2
+        ):
+            for match in run:
+                pieces += text[position : match.start(1) - 1], " " * len(match[1])
+                position = match.end() - 1
+    return "".join(pieces) + text[position:]
+
+
+@cache
+def _signs(letters: Letters) -> tuple[re.Pattern[str], Callable[[str], str]]:
+    """Return a pattern for the characters that are respelt, and their respelling."""
+    signs = {**_SIGNS, **dict(zip(*letters, strict=True))}
+    pattern = re.compile(
+        f"([{re.escape(''.join(signs))}{_COMPATIBLE}{_SUPERSCRIPTS}]"
+        f"(?:(?<=[{_SUPERSCRIPTS}])[{_SUPERSCRIPTS}]{{1,3}})?)"
+    )
+
+    def respell(piece: str) -> str:
+        if piece in signs:
+            return signs[piece]
+        return "^" * (piece[0] in _SUPERSCRIPTS) + unicodedata.normalize("NFKC", piece)
+
+    return pattern, respell
+
+
 class Folded:
-    """`text` is the folded spelling. `letters` maps look-alike letters to those of the text's own alphabet."""
+    """`text` is the folded spelling."""
 
-    def __init__(self, original: str, letters: Mapping[str, str]) -> None:
-        signs = {**_SIGNS, **letters}
-        odd = re.compile(
-            f"([{re.escape(''.join(signs))}{_COMPATIBLE}{_SUPERSCRIPTS}]"
-            f"(?:(?<=[{_SUPERSCRIPTS}])[{_SUPERSCRIPTS}]{{1,3}})?)"
-        )
-
-        def sign(piece: str) -> str:
-            if piece in signs:
-                return signs[piece]
-            return "^" * (piece[0] in _SUPERSCRIPTS) + unicodedata.normalize("NFKC", piece)
-
+    def __init__(self, original: str, letters: Letters) -> None:
         self._rewrites: list[_Rewrite] = []
-        self.text = original
+        self.text = _blank_line_numbers(original)
         if not unicodedata.is_normalized("NFC", original):
             self._rewrite(_DECOMPOSED, lambda piece: unicodedata.normalize("NFC", piece))
         self._rewrite(_LAYOUT, _layout)
-        self._rewrite(odd, sign)
+        self._rewrite(*_signs(letters))
         self.text = self.text.replace("\n", " ")
         self._rewrite(_SPACES, lambda _: " ")
 

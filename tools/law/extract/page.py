@@ -5,11 +5,11 @@ Every pattern that reads a page matches a bounded number of characters, and look
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from .folding import Folded
+from .folding import Folded, Letters
 from .mention import Kind, Mention
 
 WIDEST_RANGE = 30
@@ -67,7 +67,7 @@ def _members(first: str, last: str) -> list[str] | None:
 class Page:
     """Positions are those of the folded `text`; the mentions get those of the original."""
 
-    def __init__(self, original: str, letters: Mapping[str, str]) -> None:
+    def __init__(self, original: str, letters: Letters) -> None:
         self._original = original
         self._folded = Folded(original, letters)
         self.text = self._folded.text

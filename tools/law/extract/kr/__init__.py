@@ -5,7 +5,7 @@ from .acts import Acts
 from .articles import find_articles
 from .others import find_others
 
-LETTERS = dict(zip("第條項號", "제조항호", strict=True))
+LETTERS = ("第條項號", "제조항호")
 
 
 def search(page: Page, acts: frozenset[str], within: str | None) -> None:

@@ -6,40 +6,38 @@ from dataclasses import dataclass, replace
 from ..names import name_index, name_key
 from ..page import UNRESOLVED, Page, Source, day
 from .short_names import SHORT_NAMES
+from .words import LINKED, LONGEST_NAME, start_of_name
 
 PRIVATE = Source("unresolved", key="private")
 """A contract or a company's own rules: articles of these are no citations."""
 
-LONGEST_NAME = 100
-
 _OPENERS = {"」": "「", "』": "『", '"': '"', "'": "'", ">": "<", "》": "《", "〉": "〈", "]": "["}
 _BRACKETS = re.compile(r"[(\[](?:[^()\[\]]{1,200}+|[(\[][^()\[\]]{0,100}+[)\]]){1,7}+[)\]] ?\Z")
-_PARTICLE = re.compile(r"(?<=[법률령칙」』)])(?:상의?|의|은|는|도|에서는?|에는| ?중|,|:) ?\Z")
+_PARTICLE = re.compile(
+    r"(?<=[법률령칙」』)])(?:상의?|의|은|는|도|에서는?|에는| ?중|,|:|(?: ?제 ?[0-9]{1,2} ?[편장절관]){1,4}) ?\Z"
+)
 _ANNEX = re.compile(r"(?:시행 ?령|시행 ?규칙|시행세칙|부 ?칙)\Z")
 _LAW_ENDING = re.compile(r"(?:법|법률|法)\Z")
 _REGULATION_ENDING = re.compile(r"(?:령|규칙|규정|조례|세칙|고시|지침|예규|규준|기준|요령)\Z")
 _TREATY_ENDING = re.compile(r"(?:협약|조약|협정|의정서|헌장|조례안|법안)\Z")
 _PRIVATE_ENDING = re.compile(
-    r"(?:정관|약관|계약서?|약정서?|합의서|각서|규약|회칙|학칙|사규|내규|취업 ?규칙|단체 ?협약|(?:인사|인사관리|보수|복무|상벌|징계|퇴직금|퇴직금지급) ?규정)\Z"
+    r"(?:정관|약관|계약서?|약정서?|합의서|각서|규약|회칙|학칙|사규|내규|취업 ?규칙|단체 ?협약|(?<![가-힣])(?<!공무원 )(?:인사|인사관리|보수|복무|상벌|징계|퇴직금|퇴직금지급) ?규정)\Z"
 )
 _POINTER = re.compile(
     r"(?<![가-힣])(?:(?P<same>같은|동|위|이|본|그|당해|해당|상기|전기|개정|현행|신|구) ?)?(?P<noun>법률|법|영|령|규칙|규정|조례|협약|특례법|특별법)\Z"
 )
 _SAME = re.compile(r"(?<![가-힣])(?:같은|동|위|그) ?\Z")
-_WORD_BEFORE = re.compile(r"[가-힣一-龥A-Za-z0-9·]{1,60} ?\Z")
-_LINKED = re.compile(r"(?:관한|위한|대한|따른|의한|인한|관하는|및|등)\Z")
-_OUTSIDE_NAME = re.compile(
-    r"(?:[은는이고며면여서다된될할던히게]|[으므]로|에도|에는|따라|대해|의해|[0-9][조항호목]\w{0,2}|법|법률|령|규칙)\Z"
-    r"|(?:구|위|동|그|또|즉|각|바|현행|개정|한편|또한|다만|결국|당시|같은|정한|소정의|경우|결과|이상|참조|그러나|원고가|피고가)\Z(?<![가-힣]{2}[구위동그또즉각바])"
-)
 _GLUED = re.compile(
     r"(?:[은는을를며면여와]|[으므]로|에서|하고|있고|소정의|따라|현행|같은|및|(?<![가-힣])[구위신동])\Z"
 )
-_FORMER = re.compile(r"(?<![가-힣])(?:\(구\)|구|舊|(?:개정|폐지) ?전의?|종전의?|폐지된) ?[「『\"']?\Z")
-_FOREIGN = re.compile(
-    r"(?<![가-힣])(?:독일|일본국?|프랑스|미국|영국|중국|스위스|오스트리아|대만|북한|의용|중화민국|연방|[가-힣]{3,8}주)의? (?:구 )?\Z"
+_FORMER = re.compile(
+    r"(?<![가-힣])(?:\(구\)|구|舊|(?:개정|폐지)(?:되기)? ?이?전의?|종전의?|폐지된) ?[「『\"']?\Z"
 )
-_SUPERSEDED = re.compile(r"(?:되기|개정|폐지|변경|삭제) ?이?전|폐지")
+_FOREIGN = re.compile(
+    r"(?<![가-힣])(?:독일|일본국?|프랑스|미국|영국|중국|스위스|오스트리아|대만|북한|의용|중화민국|연방|(?:뉴욕|캘리포니아|델라웨어) ?주)의? (?:구 )?\Z"
+)
+_CURRENT = re.compile(r"현행 ?\Z")
+_SUPERSEDED = re.compile(r"(?:되기|개정|폐지|변경|삭제) ?이?전|전의 ?것|폐지")
 _DATE = re.compile(r"([0-9]{4}) ?[.년] ?([0-9]{1,2}) ?[.월] ?([0-9]{1,2})")
 DEFINITION = re.compile(
     r"이하,? ?(?:(?:단순히|줄여서?|편의상) )?[\"'「]?(?P<alias>[가-힣·][가-힣· ]{0,30}?)[\"'」]? ?(?:이?라고?만?|으?로 약칭|\))"
@@ -50,6 +48,14 @@ DEFINITION = re.compile(
 class Name:
     start: int
     source: Source
+
+
+def as_of(source: Source, remarks: str) -> Source:
+    """Apply "(2016. 1. 6. 법률 제13719호로 개정되기 전의 것)", whose last date is when the next version was promulgated."""
+    if source is PRIVATE or not _SUPERSEDED.search(remarks):
+        return source
+    dates = _DATE.findall(remarks)
+    return replace(source, former=True, former_date=day(*dates[-1], before=True) if dates else None)
 
 
 def _annexed(source: Source, annex: str) -> Source:
@@ -98,7 +104,7 @@ class Acts:
     def before(self, end: int, floor: int, depth: int = 0) -> Name | None:
         """Return the name that ends at `end`, with any brackets after it, and starts at `floor` or later."""
         page, text = self._page, self._text
-        if not depth and (particle := page.behind(_PARTICLE, end, 5, floor)):
+        if not depth and (particle := page.behind(_PARTICLE, end, 28, floor)):
             end = particle.start()
         remarks = ""
         for _ in range(3):
@@ -117,12 +123,13 @@ class Acts:
         start, source = name.start, name.source
         if foreign := page.behind(_FOREIGN, start, 14, floor):
             return Name(foreign.start(), Source("unresolved", key=text[foreign.start() : end]))
-        if former := page.behind(_FORMER, start, 7, floor):
+        if former := page.behind(_FORMER, start, 12, floor):
             start, source = former.start(), replace(source, former=True)
-        if _SUPERSEDED.search(remarks):
-            # The last date is the day on which the next version was promulgated.
-            dates = _DATE.findall(remarks)
-            source = replace(source, former=True, former_date=day(*dates[-1], before=True) if dates else None)
+        elif page.behind(_CURRENT, start, 3):
+            source = replace(source, former=False, former_date=None)
+        source = as_of(source, remarks)
+        if source.act and source.former and "이하 같다" in remarks:
+            self.define(source.act, source)
         return Name(start, source)
 
     def _quoted(self, end: int, floor: int, depth: int) -> Name | None:
@@ -151,8 +158,11 @@ class Acts:
                 return Name(parent.start, parent.source if parent.source is PRIVATE else source)
             if known:
                 return known
-            owner = self._last if kind == "부칙" else self._last_law
+            start = start_of_name(page, end, floor)
             same = page.behind(_SAME, annex.start(), 4, floor)
+            if not same and kind != "부칙" and self._text[annex.start() - 1 : annex.start()].isalpha():
+                return Name(start, Source("regulation", self._text[start:end]))
+            owner = self._last if kind == "부칙" else self._last_law
             return Name((same or annex).start(), _annexed(replace(owner, inferred=bool(owner.act)), kind))
         pointer = page.behind(_POINTER, end, 8, floor)
         if (
@@ -163,7 +173,7 @@ class Acts:
             return known
         if pointer and not self._linked(pointer.start(), pointer):
             return self._pointed(pointer)
-        start = self._start_of_unknown(end, floor)
+        start = start_of_name(page, end, floor)
         source = self._unknown(self._text[start:end])
         return Name(start, source) if source else None
 
@@ -171,7 +181,7 @@ class Acts:
         """Whether a "법률" or "규칙" is only the last word of a longer name."""
         if not pointer or pointer["same"] or start != pointer.start() or len(pointer["noun"]) < 2:
             return False
-        return bool(self._page.behind(_LINKED, max(start - 1, 0), 4))
+        return bool(self._page.behind(LINKED, max(start - 1, 0), 4))
 
     def _pointed(self, pointer: re.Match[str]) -> Name | None:
         noun, same = pointer["noun"], pointer["same"]
@@ -219,30 +229,6 @@ class Acts:
             ):
                 found = Name(start, source)
         return found
-
-    def _start_of_unknown(self, end: int, floor: int) -> int:
-        """Go back over the words that can be part of a name."""
-        start = end
-        while end - start < LONGEST_NAME and (word := self._page.behind(_WORD_BEFORE, start, 60, floor)):
-            written = word[0].strip()
-            if (
-                start < end
-                and not _LINKED.search(written)
-                and (_OUTSIDE_NAME.search(written) or not self._open(start, end, written))
-            ):
-                break
-            start = word.start()
-        while self._text.startswith(("및 ", "등 ", "와 ", "과 ", "의 "), start):
-            start += 2
-        return start
-
-    def _open(self, start: int, end: int, word: str) -> bool:
-        """Whether a word with a particle may join the name so far: only one such as "…에 관한 법률" holds a phrase."""
-        so_far = self._text[start:end]
-        return (
-            any(link in so_far for link in ("관한 ", "위한 ", "대한 ", "및 "))
-            or word[-1] not in "의에을를와과한가로도나"
-        )
 
     def _unknown(self, name: str) -> Source | None:
         if _LAW_ENDING.search(name):

@@ -5,7 +5,7 @@ from .acts import find_acts
 from .articles import find_articles
 from .others import find_others
 
-LETTERS = dict(zip("ABCEHIKMOPTXYaceiopxyÏï", "АВСЕНІКМОРТХУасеіорхуЇї", strict=True))
+LETTERS = ("ABCEHIKMOPTXYaceiopxyÏï", "АВСЕНІКМОРТХУасеіорхуЇї")
 
 
 def search(page: Page, acts: frozenset[str], within: str | None) -> None:

@@ -31,10 +31,10 @@ def _inflected(name: str) -> str:
 _BY_NAME = re.compile("|".join(f"({_inflected(code.name)})\\b" for code in CODES), re.IGNORECASE)
 _BY_ABBREVIATION = {short.upper(): code for code in CODES for short in code.abbreviations.split()}
 _NUMBERED = {**{code.number: code.name for code in CODES}, **LAWS}
-_STARTS = "|".join(sorted({code.name[:5] for code in CODES}))
+_STARTS = "|".join(sorted({code.name[:4] for code in CODES}))
 
 _NAME = re.compile(
-    r"(?<![\w'])(?:(?P<pointer>(?i:(?:ц(?:ього|ей|им|ьому)|т(?:ого|ой|им|ому)|(?:вище)?(?:дан|вказан|зазначен|назван"
+    r"(?<![^\W\d])(?<!')(?:(?P<pointer>(?i:(?:ц(?:ього|ей|им|ьому)|т(?:ого|ой|им|ому)|(?:вище)?(?:дан|вказан|зазначен|назван"
     r"|згадан|наведен|указан)(?:ого|ий|им|ому))(?: же?)?(?: сам(?:ого|ий|им|ому))? ))?"
     rf"(?:(?P<basic>(?i:основн{_ENDING} закон{_ENDING}))\b|(?P<law>(?i:закон(?:у|ом|і|а)?)|ЗУ|З\.У\.)(?!\w)"
     rf"|(?P<short>(?i:{'|'.join(sorted(_BY_ABBREVIATION, key=len, reverse=True))}))(?P<country>У)?\b"
@@ -159,7 +159,7 @@ class _Reader:
     def _code(self, code: Code, details: dict[str, str], *, soviet: bool) -> Source:
         dated = " ".join(details.get(name, "") for name in ("year", "bare_year", "version"))
         year = _EDITION_YEAR.search(dated) or re.search("([0-9]{4})", details.get("date", "") + dated[:4])
-        if soviet and code.adopted > 1991:
+        if soviet and code.adopted >= 1991:
             return Source("statute", code.name.replace("України", "Української РСР"))
         if year and int(year[1]) < code.adopted:
             return Source("statute", f"{code.name} {year[1]} року")

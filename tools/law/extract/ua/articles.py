@@ -8,7 +8,7 @@ from ..page import NEARBY, UNRESOLVED, WIDEST_RANGE, Item, Page, Source
 from .acts import MONTHS, Name
 
 ORDINAL = r"(?:перш|друг|трет|четверт|п'?ят|шост|сьом|восьм|дев'?ят|десят|[а-я']{2,8}дцят)(?:ь?о(?:ї|ю|го|му)|[аяуюі]й?|и[йм]|ім)\b"
-_UNIT = r"(?:(?:під)?пункт[а-яі]{0,3}|частин[а-яі]{0,3}|абзац[а-яі]{0,3}|примітк[а-яі]{1,2}|(?:ч\.? ?)?ч\b\.?|(?:п\.? ?){0,2}п\b\.?|абз\b\.?)"
+_UNIT = r"(?:(?:під)?пункт[а-яі]{0,3}|частин[а-яі]{0,3}|абзац[а-яі]{0,3}|реченн[яі]м?|примітк[а-яі]{1,2}|(?:ч\.? ?)?ч\b\.?|(?:п\.? ?){0,2}п\b\.?|абз\b\.?)"
 _VALUE = (
     rf"(?:[0-9]{{1,3}}(?:[.^-][0-9]{{1,3}}){{0,4}}\.?\)?|{ORDINAL}|[«\"][а-яіїєґ0-9]{{1,2}}[»\"]|[а-яіїєґ]\))"
 )
@@ -19,7 +19,7 @@ PARTS_BEFORE = re.compile(rf"(?:{PART}(?:,? ?|,? (?:та|і) )){{0,4}}{PART},? ?
 _HEAD = re.compile(
     r"(?i:ст(?<![^\W\d]ст)(?:(?P<several>\.?[ ,-]?ст\.?|атт?ями|атт?ях|атт?ей|атьями)"
     r"|(?P<one>атт?(?:я|ю|ею|єю)|ать[яюе]й?)|атт?[іи]|атьи|\.|))"
-    r"(?: ?№№?| (?P<from>з|від))? ?(?=[0-9])"
+    r"(?: ?№№?|:| з| від)? ?(?=[0-9])"
 )
 _NUMBER_FIRST = re.compile(
     r"(?<![\w.,-])([0-9]{1,4}(?:[-^][0-9]{1,2})?)(?:-[а-яії]{1,3})? (?i:статт(?:я|і|ю|ею))\b(?! ?[0-9])"
@@ -47,16 +47,17 @@ _TO_ACT = re.compile(
 )
 _FROM_ACT = re.compile(r"[ ,:(-]{1,4}(?:(?:зокрема|а саме|див\.)[,:]? )?(?:[ув] )?(?:сво\w{2,3} )?")
 _NOT_LAW_BEFORE = re.compile(
-    r"(?:(?<!\w)[ХІV]{1,5}|(?:Відомості|ВВР|[Вв]існик)[^;]{0,90}(?:№|N) ?[0-9-]{1,12}(?: \([^()]{1,20}\))?(?:, [стС][.,] ?[0-9]{1,4})?[,. -]{1,4}) ?\Z"
+    r"(?:(?<!\w)(?:[ХІV]{1,5}|[УуВв] (?:1[0-9]|2[01]))|(?:Відомості|ВВР|[Вв]існик)[^;]{0,90}(?:№|N) ?[0-9-]{1,12}(?: \([^()]{1,20}\))?(?:, [стС][.,] ?[0-9]{1,4})?[,. -]{1,4}) ?\Z"
 )
 _PRIVATE = re.compile(
-    r" (?:(?:цього|даного|\w{3,15}ого) )?(?:[Дд]оговор|[Кк]онтракт|статут)[уа]\b(?! про (?:Європ|функц|засн))"
+    r" (?:(?:цього|даного|\w{3,15}ого) )?(?:[Дд]оговор|[Кк]онтракт|статут|Статут(?=у (?:товар|підпр|ТОВ)))[уа]\b(?! про (?:Європ|функц|засн))"
 )
 _OTHER_ACT = re.compile(
     r" (?:[А-ЯІЇЄ][\w'-]{1,25}|(?:[а-яіїє-]{3,20}(?:ого|ої) ){0,2}(?:закону|кодексу|конвенції|протоколу|угоди|директиви))"
     r"(?: (?:[а-яіїє-]{3,20}(?:ого|ої) )?(?:[Кк]одексу|[Кк]онвенції|[Пп]ротоколу|[Сс]татуту|України)){0,2}"
 )
 _REGULATION = re.compile(" (?:Порядку|Положення|Правил|Інструкції|Постанови|Указу|Наказу|Регламенту)")
+_SAME_CLAUSE = re.compile(r",(?! а )[^.;:()]{1,100}")
 _LOOK_ALIKES = str.maketrans("ОоЗ", "003")
 
 
@@ -135,7 +136,9 @@ def find_articles(page: Page, names: list[Name]) -> set[str | None]:
         start, end = items[0].start, items[-1].end
         ceiling = lists[index + 1][0].start if index + 1 < len(lists) else len(text)
         gap = _TO_ACT.match(text, end)
-        after = named_at.get(end + 1) or (named_at.get(gap.end()) if gap else None)
+        after = named_at.get(end + 1) or named_at.get(gap.end() if gap else end)
+        if not after and text.startswith(" (", end):
+            after = named_at.get(end + 2)
         before = names[at - 1] if (at := bisect_right(starts, start)) else None
         adjoins = before and before.start >= floor and _FROM_ACT.fullmatch(text, before.end, start)
         if after and not (
@@ -154,6 +157,13 @@ def find_articles(page: Page, names: list[Name]) -> set[str | None]:
         else:
             near = before and before.end >= foreign_end and start - before.end <= NEARBY
             source = seen.get(items[0].article) or (before.source if before and near else UNRESOLVED)
+            following = names[at] if at < len(names) else None
+            if (
+                following
+                and following.source.act != source.act
+                and _SAME_CLAUSE.fullmatch(text, end, following.start)
+            ):
+                source = UNRESOLVED
             source = replace(source, inferred=source.act is not None)
         items[0] = replace(items[0], start=start)
         items[-1] = replace(items[-1], end=end)

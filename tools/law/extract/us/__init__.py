@@ -5,7 +5,7 @@ from .cases import find_cases
 from .instruments import find_instruments, find_named_acts
 from .statutes import find_statutes
 
-LETTERS = dict(zip("АВСЕНКМОРЅТХасеорѕхіΑΒϹΕΟ", "ABCEHKMOPSTXaceopsxiABCEO", strict=True))
+LETTERS = ("АВСЕНКМОРЅТХасеорѕхіΑΒϹΕΟ", "ABCEHKMOPSTXaceopsxiABCEO")
 
 
 def search(page: Page, acts: frozenset[str], within: str | None) -> None:

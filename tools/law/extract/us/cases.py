@@ -6,15 +6,18 @@ A reporter is known by its shape and not from a list, so that an invented one is
 import re
 
 from ..page import Page, Source
+from .sections import WORD
 
-_ABBREVIATION = r"(?:[A-Z][A-Za-z]{0,9}+\.|[A-Z][a-z]{0,4}'[a-z]{1,2}\b|(?:[23]d|[2-9](?:th|nd|rd))\b)"
+_ABBREVIATION = (
+    r"(?:[A-Z][A-Za-z]{0,9}+\.|[A-Z][a-z]{0,4}'[a-z]{1,2}\b|(?:[23]d|[2-9](?:th|nd|rd))\b(?:\.(?= [0-9]))?)"
+)
 _PLAIN = (
     r"(?:WL|LEXIS|Cranch|Wheat|Wall|Dall|Black|US|F[23]d|F4th|Ohio|Iowa|Utah|Idaho|Alaska|Yale|[A-Z]{2,4})\b"
 )
 _REPORTER = re.compile(
     r"(?P<volume>[0-9](?<![\w$.,/-][0-9])[0-9]{0,3}+) "
     rf"(?P<reporter>(?=[A-Z])(?:(?:{_ABBREVIATION}|{_PLAIN}|&) ?){{1,6}}+(?:\([0-9A-Z][\w. ]{{1,8}}\) )?)"
-    r"(?:,? ?(?P<pin>at) \*?)?(?P<page>[0-9]{1,9}+(?![A-Za-z])|_{3,6}|-{2,6})"
+    r"(?:,? ?(?P<pin>at(?: pages?)?|pages?) )?(?P<page>[0-9]{1,9}+(?![A-Za-z])|_{3,6}|-{2,6})"
 )
 _NO_REPORTER = re.compile(
     r"(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Nos?|Id|Ibid|Cf|Pp?p|Secs?|Art|Ch|Fig|Vol|Ex|Tr|Cir|[AP]\.M|Inc|Co)\."
@@ -24,18 +27,21 @@ _NO_CASE = re.compile(r"Stat\.|L\.Rev|L\.J\.|Cong\.|C\.C\.A\.N|L\.P\.R\.A|R\.S\.
 _SPELLINGS = {"US": "U.S.", "F2d": "F.2d", "F3d": "F.3d", "F4th": "F.4th", "Fed.Appx.": "F.App'x"}
 _TOKEN = re.compile(r"[^. ]{1,12}\.?")
 
-_WORD = r"[A-Z][\w.'&-]{0,24}+"
-_PARTY = rf"{_WORD}(?:(?:,(?= (?:Inc|LLC|Ltd|L\.))| of the| of| for| &| de| ex rel\.)? {_WORD}){{0,7}}+"
+_WORD = rf"(?!(?:See|In|Cf|But|Under|Compare|Accord|And|The|As|This|That|It|We|Id)\b){WORD}"
+_PARTY = rf"{_WORD}(?:(?:,(?= (?:Inc|LL[CP]|Ltd|L\.))| of the| of| for| &| de| ex rel\.)? {_WORD}){{0,7}}+"
 _VERSUS = re.compile(
     rf" v(?:s?\.)? (?P<second>{_PARTY})| re(?<=In re) (?P<matter>{_PARTY})| parte(?<=Ex parte) {_PARTY}"
 )
-_FIRST_PARTY = re.compile(rf"(?<![\w.'-])(?!(?:See|In|Cf|But|Under|Compare|Accord|And|The|As)\b){_PARTY}\Z")
-_BETWEEN = re.compile(r"[^0-9;()]{0,40}(?:Nos?\. [\w:-]{1,24}, )?")
+_FIRST_PARTY = re.compile(rf"(?<![\w.'-]){_PARTY}\Z")
+_BETWEEN = re.compile(
+    r"\.?(?: et al\.)? ?,? ?(?:(?:supra|[A-Z][A-Z.]{1,7}), ){0,2}(?:[0-9]{1,2} Cir\.,? (?:[0-9]{4}, )?|Nos?\. [\w:-]{1,24}, )?"
+)
 _DOCKET = re.compile(r"Nos?\. ?((?:[0-9]:)?[0-9]{2}-(?:[A-Za-z]{2,3}-)?[0-9]{2,6})\b")
 
 
 def _reporter_key(reporter: str) -> str:
     """Space a reporter as the Bluebook does: only single capitals and series close up."""
+    reporter = re.sub(r"(?<=[0-9]d)\.", "", reporter)
     tight = reporter.replace(" ", "")
     tokens = _TOKEN.findall(_SPELLINGS.get(tight, reporter))
     short = [len(token.rstrip(".")) == 1 or token[0].isdigit() for token in tokens]

@@ -30,6 +30,11 @@ _FORMS: dict[Kind, re.Pattern[str]] = {
         rf"P(?:ub(?:lic|\.)? ?L(?:aw|\.)?|\. ?L\.) ?(?:No\. ?)?[0-9]{{1,3}}- ?[0-9]{{1,4}}{_SECTION}"
         r"|U\. ?S\. ?(?i:Const)\.?,? ?(?i:art|amend|amdt)s?\.? ?[IVXL0-9]{1,6}\b"
         rf"{_SECTION}(?:, cl\. ?[0-9]{{1,2}})?"
+        r"|(?:[Cc]hapter|[Ss]ubchapter) [0-9IVX]{1,4}[A-Z]? of [Tt]itle [0-9]{1,2}\b"
+        r"|Article [0-9]{1,3}[A-Z]? of the [A-Z](?!ontract|greement|ease|ylaws)[A-Za-z]{2,20}"
+        # State codes that are cited without a section sign.
+        r"|(?:RCW|ORS|NRS|KRS|MCL|RSA|HRS|CPLR|UCC|U\.C\.C\.|N\.J\.S\.A\.|R\.[CS]\.|Stats?\.|Code|Ann\.|Law)"
+        r" [0-9]{1,4}[A-Za-z]?(?:[.:-][0-9]{1,5}[A-Za-z]?){1,3}(?<![0-9]{3}-[0-9]{3})(?<! [0-9]{4}-[0-9]{2})"
         r"|Article [IVX]{1,5}(?:, [Ss]ection [0-9]{1,2},?)? of the (?:U\.S\. |United States )?Constitution"
     ),
 }

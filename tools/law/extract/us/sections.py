@@ -5,17 +5,19 @@ from itertools import takewhile
 
 from ..page import Item
 
+# A capitalised word of a name. Only an abbreviation keeps its stop, so that a name ends with its sentence.
+WORD = r"(?:(?:[A-Z]\.){1,5}+|(?!(?:Act|Code|Law|Court)\.)[A-Z][a-z]{1,6}+\.|[A-Z][\w'&-]{0,24}+)"
 SIGN = r"(?:§ ?§?|(?i:sections?|secs?\.?|ss?\.)(?= ?[0-9§])(?: ?§§?)?)"
 
-_PIECE = r"[0-9]{1,9}+(?:[A-Za-z]{1,4}+(?![A-Za-z]))?+"
+_PIECE = r"[0-9]{1,9}+(?:[A-Z][0-9](?=\.[0-9])|[A-Za-z]{1,4}+(?![A-Za-z]))?+"
 _NEXT_CITATION = (
     r",? ?(?:U\.? ?S\b|USC|C\.? ?F\.? ?R|United States Code|WL )| (?:[A-Z][A-Za-z']{0,8}\. ?){1,4}[0-9§]"
 )
 _NUMBER = (
     rf"{_PIECE}(?:[.:][0-9]{{1,5}}+[A-Za-z]?(?![A-Za-z])|(?: ?- ?(?={_PIECE}(?!{_NEXT_CITATION})){_PIECE})"
-    r"|-[A-Z]\b){0,4}+"
+    r"|-[A-Z]\b|(?<=[a-z])-[b-z]\b){0,4}+"
 )
-_LEVEL = r"\((?:[a-z]{1,2}|[ivxl]{3,6}|[A-Z]{1,2}|[IVXL]{3,6}|[0-9]{1,3}-?[A-Za-z]?) ?\)"
+_LEVEL = r"\((?:[a-z]{1,3}|[ivxl]{3,6}|[A-Z]{1,2}|[IVXL]{3,6}|[0-9]{1,3}-?[A-Za-z]?) ?\)"
 _PART = rf"{_LEVEL}(?:(?:,? (?:and|or|through|to|&) | ?[-,]? ?){_LEVEL}){{0,20}}+"
 _ITEM = re.compile(
     rf"(?P<number>{_NUMBER})(?: ?(?P<part>{_PART}))?"
@@ -26,10 +28,10 @@ _SEPARATOR = re.compile(
     r"(?:\^[0-9]{1,3})?(?P<gloss> \([^()§]{3,80}\))?(?:,? (?:and/or|and|or|&) |, ?|(?P<semicolon>; ))(?=[0-9])"
 )
 _NO_SECTION = re.compile(
-    rf"{_NEXT_CITATION}|,000|%|/| [A-Z][a-z]{{1,12}} [0-9]|(?<=[0-9](?:st|nd|rd|th)) |(?<=[23]d) (?:ed|Cir|Cong)"
+    rf"{_NEXT_CITATION}|,000|%|/|(?: [A-Z][a-z]{{1,12}}){{1,2}} [0-9]|(?<=[0-9](?:st|nd|rd|th)) |(?<=[23]d) (?:ed|Cir|Cong)"
     r"| (?:percent|(?:year|month|week|day|hour|count|other|time|gram|kilogram|dollar|amendment)s?|million)\b"
 )
-_WORD = re.compile(r" (?!and |or )[A-Za-z]")
+_PROSE = re.compile(r" (?!and |or )[A-Za-z]")
 
 # Sections such as 42 U.S.C. 5714-21, which read like the short form of a range (5714 to 5721).
 _HYPHENATED = {"5714", "1701"}
@@ -47,6 +49,8 @@ def _ends(number: str) -> tuple[str, str | None]:
         digits = _digits(piece)
         if digits and int(digits) >= int(stem) and (stem == pieces[0] or len(stem) > 1):
             return "-".join(pieces[:index]), "-".join(pieces[index:])
+    if len(pieces) == 2 and pieces[1].isalpha() and pieces[1].islower():
+        return pieces[0], stem + pieces[1]
     if len(pieces) == 2 and stem == pieces[0] and stem not in _HYPHENATED:
         digits = _digits(pieces[1])
         if 2 <= len(digits) < len(stem) and digits > stem[-len(digits) :]:
@@ -75,7 +79,7 @@ def read_sections(text: str, position: int, *, plural: bool) -> list[Item]:
             end = match.end()
             if not match["part"] and _NO_SECTION.match(text, match.end("number")):
                 break
-            if not plural and end - position < 3 and _WORD.match(text, end):
+            if not plural and end - position < 3 and _PROSE.match(text, end):
                 break
         items.append(_item(match))
         separator = _SEPARATOR.match(text, match.end())

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 
 from ..page import NEARBY, UNRESOLVED, Item, Page, Source
-from .sections import SIGN, is_plural, read_sections
+from .sections import SIGN, WORD, is_plural, read_sections
 
 CODE = (
     r"(?:U\.? ?S\.? ?C(?!\.? ?C\.? ?A)(?:\.? ?[AS](?=\.|\b ?[0-9§]))?\b\.?|u\.?s\.?c\b\.?"
     r"|(?:U\.? ?S\.?|United States|UNITED STATES) (?:Code|CODE)\b(?: Annotated| Ann\.)?)"
 )
-_APPENDIX = r"(?P<appendix>,? ?\(?(?i:App(?:endix|x)?)\b\.?\)?)?"
+_APPENDIX = r"(?P<appendix>,? ?\(?(?i:App(?:endix|x)?)\b\.?\)?(?: [0-9IV]{1,3}(?=,? §))?)?"
 _NAMED_TITLE = r"Internal Revenue Code(?: of 19(?:86|54))?|I\.? ?R\.? ?C\b\.?|Bankruptcy Code"
 
 _ANCHOR = re.compile(
@@ -28,12 +28,13 @@ _TITLE_BEFORE_CODE = re.compile(r"(?:\b(?i:title) )?(?<![0-9])([0-9]{1,3}[Aa]?)(
 _DIVISION = re.compile(r",? ?(?i:ch(?:apters?|s?\.)?|c\.|subch(?:apter|\.)|pt\.|part) ?[0-9]{1,4}[A-Z]?")
 _IRC = re.compile(rf"I\.?R\.?C\b\.? ?(?P<sign>{SIGN})? ?(?=[0-9])")
 
-_WORDS = r"[A-Z][\w.'&-]{0,24}+,?(?: (?:(?:of|and|for|the|on|in|to|with|&) ){0,2}[A-Z][\w.'&-]{0,24}+,?){0,9}"
+_WORDS = rf"{WORD}(?:(?<!Act)(?<!Code),? (?:(?:of|and|for|the|on|in|to|with|&) ){{0,2}}{WORD}){{0,9}}"
 _OF = re.compile(
     r"(?:, inclusive,|, respectively,)? (?:of|in(?= [Tt]itle [0-9])) (?:"
     rf"(?:(?:sub)?chapter \w{{1,5}} of )?(?:[Tt]itle|TITLE) (?P<title>[0-9]{{1,3}})\b{_APPENDIX}"
     rf"(?:(?:,| of the|,? of) {CODE}|(?P<cfr>(?:,| of the) (?:Code of Federal Regulations|C\.?F\.?R\b\.?))"
     rf"|(?P<foreign> of the {_WORDS}|, {_WORDS} (?:Code|Statutes)\b))?"
+    rf"|(?P<volume>[0-9]{{1,2}}) {CODE}(?! ?[§0-9])"
     r"|(?P<same>this|that|such|said|the same) [Tt]itle\b"
     rf"|(?:the )?(?P<named>{_NAMED_TITLE})(?! of 19)"
     r"|(?:the|this|that|their|its|his|her|your|our|an?) (?:[\w'-]{1,20} ){0,3}?(?P<private>(?i:lease|contract|agreement"
@@ -46,9 +47,9 @@ _TITLE_BEFORE = re.compile(
     rf"\b(?:(?:Title|TITLE|title) (?P<title>[0-9]{{1,3}})|(?P<named>{_NAMED_TITLE})|(?P<id>[Ii](?:bi)?d\.),?(?: at)?),? ?\Z"
 )
 _SIGNALS = (
-    "See|Cf|But|And|Or|The|A|An|In|Under|Although|Because|If|As|When|While|Both|Compare|Accord|Thus|Here|That|This"
+    "See|Cf|But|And|Or|The|A|An|In|Under|Because|If|As|When|While|Both|Compare|Accord|Thus|Here|That|This"
     "|For|By|With|Like|Unlike|Since|Also|Nor|Neither|First|Second|Third|Finally|However|Moreover|Yet|So|Then|E\\.g"
-    "|Further|Similarly|Accordingly|Instead|Indeed|Pursuant|Per|On|To|From|Does|Is|Whether"
+    "|Further|Similarly|Accordingly|Instead|Indeed|Pursuant|Per|On|To|From|Does|Is|Whether|Whereas|Unless|Once|Where|After|Before|Even|Only|Now|Later|Although|Though|Section"
 )
 _TOKEN = (
     rf"(?!(?:{_SIGNALS})\b(?!\.[A-Z]))[A-Z][\w'&-]{{0,24}}+\.?|\((?:First|Second|Third)\)"
@@ -65,8 +66,10 @@ _ENDS_SENTENCE = re.compile(r"(?:[A-Za-z]{5}|\bAct|\bCode|\bLaws?|[A-Z]{3}|[0-9]
 _REGULATION = re.compile(r"\b(?:Regs?|Regulations?|Guidelines?|Admin|Rules?)\b")
 _PARALLEL = re.compile(
     rf"(?:,? (?:of [0-9]{{4}}|as amended|[0-9]{{1,3}} Stat\. [0-9]{{1,4}})| \(\"?[A-Z]{{2,8}}\"?\)){{0,3}}"
-    rf",? ?[(\[]?(?:(?:now )?codified (?:as amended )?at )?[0-9]{{1,2}} {CODE}"
+    rf",? ?(?P<bracket>[(\[])?(?:(?:now )?codified (?:as amended )?at )?[0-9]{{1,2}} {CODE}"
 )
+_FEDERAL_ACT = re.compile(r"(?:\bAct(?: of [0-9]{4})?|\b[A-Z]{3,8}|Title [IVX]{1,5})\Z")
+_JOINED = re.compile(r",? (?:(?:and|or) )?")
 _CODE_SECTION = re.compile(r"[0-9]{1,9}[A-Za-z]{0,4}(?:-[0-9]{1,4}[A-Za-z]{0,4})?(?: note)?")
 
 # Sections that lawyers name by their number alone.
@@ -108,7 +111,7 @@ def _read_code(page: Page, start: int, floor: int) -> tuple[_Group | None, int]:
         return None, start + 1
     before = page.behind(_TITLE_BEFORE_CODE, start, 20, floor)
     title = code["title"] or (before and before[1])
-    start = before.start() if before else start
+    start = before.start() if before and not code["title"] else start
     items = read_sections(page.text, code.end(), plural=not code["sign"] or is_plural(code["sign"]))
     if items:
         source = _title(title, code["appendix"]) if title else UNRESOLVED
@@ -123,6 +126,8 @@ def _source_after(of: re.Match[str]) -> Source | None:
         return Source("regulation", key=f"{of['title']} C.F.R.")
     if of["title"]:
         return _named(of[0].partition(" of ")[2]) if of["foreign"] else _title(of["title"], of["appendix"])
+    if of["volume"]:
+        return _title(of["volume"])
     if of["named"]:
         return _named_title(of["named"])
     return _named(of["name"].rstrip(".")) if of["name"] else None
@@ -130,8 +135,6 @@ def _source_after(of: re.Match[str]) -> Source | None:
 
 def _name_before(page: Page, start: int, floor: int) -> re.Match[str] | None:
     """Find the "Cal. Penal Code" or "LaFave" that stands before a sign."""
-    if page.text[start] == "S" and page.behind(_ENDS_SENTENCE, start, 8):
-        return None
     name = page.behind(_NAME_BEFORE, start, 90, floor)
     if not name or page.behind(_ENDS_SENTENCE, start, 8):
         return None
@@ -166,7 +169,8 @@ def _read_sign(page: Page, start: int, floor: int) -> tuple[_Group | None, int]:
             start, source = title.start(), _title(title["title"])
         elif name:
             start, source = name.start(), _named(name[0])
-    if not (source and source.act) and _PARALLEL.match(text, end):
+    parallel = _PARALLEL.match(text, end)
+    if parallel and (_FEDERAL_ACT.search(source.key or "") if source else parallel["bracket"]):
         refers = "parallel"
     return _Group(_spanning(items, start, end), source, refers), end
 
@@ -203,9 +207,6 @@ def _share_titles(page: Page, groups: list[_Group]) -> None:
             and _JOINED.fullmatch(page.text, group.items[-1].end, start)
         ):
             groups[index] = replace(following, items=group.items)
-
-
-_JOINED = re.compile(r",? (?:(?:and|or) )?")
 
 
 class _Context:
