@@ -1,0 +1,53 @@
+"""What differs between legal systems, and how their acts and articles are named and ordered."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from ...core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Jurisdiction:
+    """`consecutive`: plain article numbers leave no gaps, so a gap in the store was once an article."""
+
+    form: str
+    consecutive: bool
+
+
+JURISDICTIONS = {
+    "ua": Jurisdiction("ст. {article}, {act}", consecutive=True),
+    "kr": Jurisdiction("{act} 제{number}조{branch}", consecutive=True),
+    "us": Jurisdiction("{act} § {article}", consecutive=False),
+}
+
+_NOT_A_LETTER = re.compile(r"[\W_ʼㆍᆞ]")
+_RUN = re.compile(r"[0-9]+|[a-zA-Z]+")
+
+
+def jurisdiction(law: str) -> Jurisdiction:
+    if law not in JURISDICTIONS:
+        raise UsageError(f"unknown jurisdiction {law!r}; choose {', '.join(JURISDICTIONS)}")
+    return JURISDICTIONS[law]
+
+
+def written(law: str, act: str, article: str) -> str:
+    """Spell a provision so that a lawyer recognises it."""
+    number, mark, branch = article.partition("의")
+    return JURISDICTIONS[law].form.format(act=act, article=article, number=number, branch=mark + branch)
+
+
+def fold(name: str) -> str:
+    """The key of an act's name: spellings that differ in case, spacing or punctuation share it."""
+    return _NOT_A_LETTER.sub("", unicodedata.normalize("NFC", name)).casefold()
+
+
+def order(article: str) -> tuple[tuple[int, int, str], ...]:
+    """Sort as statute books do: 9, 9-1, 9a, 9z, 9aa, 10."""
+    return tuple((0, int(run), "") if run.isdigit() else (1, len(run), run) for run in _RUN.findall(article))
+
+
+def number(article: str) -> int:
+    """The plain number that an article starts with."""
+    runs = order(article)
+    return runs[0][1] if runs else 0

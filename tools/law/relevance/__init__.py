@@ -1,0 +1,1 @@
+"""How closely provisions bear on a question."""

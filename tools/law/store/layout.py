@@ -1,0 +1,75 @@
+"""Which files make up a jurisdiction's store.
+
+A file is never changed once the manifest names it. An import writes new files and then replaces the manifest,
+so it is atomic, and readers need no lock.
+"""
+
+import json
+import os
+import shutil
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ....core.errors import UsageError, VouchError
+
+FORMAT = 1
+BUNDLED = Path(__file__).parents[1] / "bundled"
+# A reader that began before an import goes on with the old files, so they outlive it by this many seconds.
+_GRACE = 3600
+
+
+@dataclass
+class Segment:
+    """A folder of decisions. `described` counts those with words beyond a case name."""
+
+    name: str
+    decisions: int
+    described: int
+    edges: int
+
+
+@dataclass
+class Manifest:
+    book: str | None = None
+    segments: list[Segment] = field(default_factory=list[Segment])
+    serial: int = 0
+
+    def new_name(self, kind: str) -> str:
+        self.serial += 1
+        return f"{kind}-{self.serial:06}"
+
+    def names(self) -> set[str]:
+        return {segment.name for segment in self.segments} | ({self.book} if self.book else set[str]())
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / "manifest.json"
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            raise UsageError(f"{folder} was written by a newer vouchgraph; upgrade to open it")
+        return Manifest(data["book"], [Segment(**entry) for entry in data["segments"]], data["serial"])
+    except FileNotFoundError:
+        return Manifest()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise VouchError(f"{path} is damaged ({error}); remove {folder} and import again") from error
+
+
+def publish(folder: Path, staging: Path, manifest: Manifest) -> None:
+    """Move the new files in, and make `manifest` the current one. The caller holds the writer's lock."""
+    before = read_manifest(folder).names()
+    for name in manifest.names() - before:
+        shutil.rmtree(folder / name, ignore_errors=True)  # left by an import that was killed just here
+        (staging / name).rename(folder / name)
+    for name in before - manifest.names():
+        os.utime(folder / name)
+    draft = staging / "manifest.json"
+    with draft.open("w") as stream:
+        json.dump({"format": FORMAT, **asdict(manifest)}, stream)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(folder / "manifest.json")
+    for old in (*folder.glob("book-*"), *folder.glob("decisions-*")):
+        if old.name not in manifest.names() and time.time() - old.stat().st_mtime > _GRACE:
+            shutil.rmtree(old, ignore_errors=True)

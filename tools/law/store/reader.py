@@ -1,0 +1,144 @@
+"""Reading one jurisdiction: the imported acts, the bundled ones behind them, and the decisions."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ....core.home import home
+from ....core.results.cite import Holdings, Source
+from ..jurisdictions import fold, jurisdiction
+from ..records import Act, Life
+from . import sql
+from .layout import BUNDLED, read_manifest
+
+_BOOK_TABLES = {"acts": "acts", "lives": "lives", "provision_terms": "terms"}
+
+
+class Store:
+    """The store as it was when opened. Use it from one thread."""
+
+    def __init__(self, db: sql.Connection, law: str, folder: Path, bundled: Path | None) -> None:
+        self.db, self.law, self.folder = db, law, folder
+        self.manifest = read_manifest(folder)
+        self._bundled = bundled
+        self._loaded: set[str] = set()
+        self._lives: dict[str, list[Life]] = {}
+        self.imported = self._acts(self.table("acts")) if self.manifest.book else {}
+        behind = self._acts(sql.parquet([bundled / "acts.parquet"])) if bundled else {}
+        self.acts = behind | self.imported
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return self.db.execute(query).fetchall()
+
+    def table(self, name: str) -> str:
+        """SQL for a table of the imported book, or of all segments. There must be a book, or a segment."""
+        if name in self._loaded:
+            return name
+        if name in _BOOK_TABLES:
+            return sql.parquet([self.folder / str(self.manifest.book) / f"{_BOOK_TABLES[name]}.parquet"])
+        return sql.parquet(self.folder / part.name / f"{name}.parquet" for part in self.manifest.segments)
+
+    def preload(self) -> None:
+        """Keep the indexes in memory, for a caller that will ask many questions of a store that fits."""
+        names = ["lives", "provision_terms"] if self.manifest.book else []
+        for name in names + (["terms", "edges", "counts", "pairs"] if self.manifest.segments else []):
+            self.db.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS FROM {self.table(name)}")
+            self._loaded.add(name)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every name of every act, former ones too."""
+        return frozenset(name for act in self.acts.values() for name in (act.name, *act.former_names))
+
+    @cached_property
+    def _former_keys(self) -> dict[str, str]:
+        return {fold(name): act.key for act in self.acts.values() for name in act.former_names}
+
+    def key(self, name: str) -> str:
+        """The key of the act that has or had this name, whether or not the store holds it."""
+        key = fold(name)
+        return key if key in self.acts else self._former_keys.get(key, key)
+
+    def fetch(self, keys: Iterable[str]) -> None:
+        """Read the articles of several acts at once, so that `lives` need not."""
+        wanted = {key for key in keys if key in self.acts and key not in self._lives}
+        self._lives |= {key: [] for key in wanted}
+        for life in self.read_lives(wanted, texts=False):
+            self._lives[life.act].append(life)
+
+    def lives(self, key: str) -> list[Life]:
+        """An act's articles, in order, without their texts."""
+        self.fetch([key])
+        return self._lives.get(key, [])
+
+    def read_lives(self, keys: set[str], *, texts: bool) -> list[Life]:
+        columns = ", ".join(f'"{name}"' for name in Life._fields if texts or name != "text")
+        tables = [(self.table("lives"), keys & self.imported.keys())] if self.manifest.book else []
+        if self._bundled:
+            tables.append((sql.parquet([self._bundled / "lives.parquet"]), keys - self.imported.keys()))
+        return [
+            Life(*row)
+            for table, wanted in tables
+            if wanted
+            for row in self.rows(f"SELECT {columns} FROM {table} WHERE act IN ({sql.literals(wanted)})")
+        ]
+
+    @cached_property
+    def as_of(self) -> date:
+        """The day up to which most acts are known."""
+        days = Counter(act.as_of for act in self.acts.values())
+        return min(days.most_common(1)[0][0], date.today()) if days else date.today()
+
+    @property
+    def decisions(self) -> int:
+        return sum(segment.decisions for segment in self.manifest.segments)
+
+    @property
+    def described(self) -> int:
+        return sum(segment.described for segment in self.manifest.segments)
+
+    def holdings(self) -> Holdings:
+        count = "SELECT count(DISTINCT (act, article)), count(DISTINCT (act, article)) FILTER (text NOT NULL)"
+        parts = self.rows(f"{count} FROM {self.table('lives')}") if self.manifest.book else []
+        if self._bundled:
+            lives = sql.parquet([self._bundled / "lives.parquet"])
+            parts += self.rows(
+                f"{count} FROM {lives} WHERE act NOT IN ({sql.literals(['', *self.imported])})"
+            )
+        return Holdings(
+            law=self.law,
+            acts=len(self.acts),
+            provisions=sum(row[0] for row in parts),
+            texts=sum(row[1] for row in parts),
+            decisions=self.decisions,
+            edges=sum(segment.edges for segment in self.manifest.segments),
+            as_of=self.as_of,
+            sources=sources((act.source, act.as_of) for act in self.acts.values()),
+        )
+
+    def _acts(self, table: str) -> dict[str, Act]:
+        acts = (Act(*row) for row in self.rows(f"FROM {table}"))
+        return {act.key: act._replace(former_names=tuple(act.former_names)) for act in acts}
+
+
+def sources(origins: Iterable[tuple[str, date]]) -> list[Source]:
+    """Count the acts that come from each source."""
+    return [Source(name=name, as_of=day, acts=n) for (name, day), n in Counter(origins).most_common()]
+
+
+def store_folder(law: str) -> Path:
+    jurisdiction(law)
+    return home("law", law)
+
+
+@contextmanager
+def open_store(law: str, folder: Path | None = None, *, bundled: bool = True) -> Generator[Store]:
+    """Open the user's store, or the one in `folder`. This takes no lock, and waits for no import."""
+    jurisdiction(law)
+    folder = folder or store_folder(law)
+    with sql.connect(folder) as db:
+        yield Store(db, law, folder, BUNDLED / law if bundled else None)
