@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..names import name_index, name_key
 from ..page import UNRESOLVED, Page, Source, day
 from .short_names import SHORT_NAMES
-from .words import LINKED, LONGEST_NAME, start_of_name
+from .words import LONGEST_NAME, start_of_name
 
 PRIVATE = Source("unresolved", key="private")
 """A contract or a company's own rules: articles of these are no citations."""
@@ -168,20 +168,20 @@ class Acts:
         if (
             known
             and not (pointer and pointer["same"] and pointer.start() < known.start)
-            and not self._linked(known.start, pointer)
+            and not self._linked(known.start, pointer, floor)
         ):
             return known
-        if pointer and not self._linked(pointer.start(), pointer):
+        if pointer and not self._linked(pointer.start(), pointer, floor):
             return self._pointed(pointer)
         start = start_of_name(page, end, floor)
         source = self._unknown(self._text[start:end])
         return Name(start, source) if source else None
 
-    def _linked(self, start: int, pointer: re.Match[str] | None) -> bool:
+    def _linked(self, start: int, pointer: re.Match[str] | None, floor: int) -> bool:
         """Whether a "법률" or "규칙" is only the last word of a longer name."""
         if not pointer or pointer["same"] or start != pointer.start() or len(pointer["noun"]) < 2:
             return False
-        return bool(self._page.behind(LINKED, max(start - 1, 0), 4))
+        return start_of_name(self._page, pointer.end(), floor) < start
 
     def _pointed(self, pointer: re.Match[str]) -> Name | None:
         noun, same = pointer["noun"], pointer["same"]
@@ -211,7 +211,7 @@ class Acts:
         found, key = None, ""
         for start in range(end - 1, max(floor, end - LONGEST_NAME) - 1, -1):
             letter = text[start]
-            if letter in " ·,.":
+            if letter in " ·,.-()":
                 continue
             if not letter.isalnum():
                 break

@@ -24,7 +24,7 @@ _MORE = re.compile(r"([,·~-]|내지) ?(?:제 ?)?([0-9]{1,4})")
 _QUANTITY = re.compile(r" ?(?:원|[0-9,]{1,6} ?[천백]?억|달러|[각건정사치합])")
 # In "구 파산법(2005. 3. 31. 법률 제7428호 … 부칙 제2조로 폐지) 제1조", the brackets only say which version is meant.
 _REMARK_OPENS = re.compile(r"\( ?[0-9]{4}\.[^()]{0,150}\Z")
-_REMARK_CLOSES = re.compile(r"(?:으?로|에 의하여|에 따라)[^()]{0,20}(?:폐지|전의 것)[^()]{0,80}\)")
+_REMARK_CLOSES = re.compile(r"(?:으?로|에 의하여|에 의해|에 따라)[^()]{0,20}(?:폐지|전의 것)[^()]{0,80}\)")
 _REMARK_AFTER = re.compile(r" ?\( ?[0-9]{4}\.[^()]{0,150}\)")
 _PROSE_BEFORE = re.compile(
     r"(?:^|[^가-힣 ]|[은는이가을를과와의에로고며면여서도다한된할나만히게그위및즉또]|따라|경우|[때중데바]|한편) ?\Z"
@@ -37,7 +37,9 @@ _JOINED = re.compile(
 _COMMON_NOUN = re.compile(
     r"(?:방법|[위적불입탈합수해기편용요어문화공]법|(?<!관한)(?<!관한 )법률)\Z|^.{1,2}\Z"
 )
-_MENTIONED = re.compile(r"[법률](?:[」』]|(?=[은는이의에을상과와도] |에[서는]))|" + DEFINITION.pattern)
+_MENTIONED = re.compile(
+    r"[법률](?:[」』]|(?=[은는이의에을상과와도] |에[서는]|\((?![0-9 ]{4}|이하)))|" + DEFINITION.pattern
+)
 
 
 def _items(match: re.Match[str]) -> list[Item]:
@@ -100,7 +102,7 @@ def find_articles(page: Page, acts: Acts) -> set[str | None]:
             current, named_at = _read_mentions(page, acts, max(floor, read), start) or (current, floor)
             read = start
             name = acts.before(start - (text[start - 1 : start] == "("), floor)
-            if not marked and (not name or name.source.inferred and text[start - 2 : start] != "법 "):
+            if not marked and (not name or (name.source.inferred and text[start - 2 : start] != "법 ")):
                 continue
         # After "(현행 제202조 참조)" a list goes on with the act that it had before the brackets.
         lead = gap[: name.start - floor] if name else gap

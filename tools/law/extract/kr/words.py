@@ -6,12 +6,10 @@ from ..page import Page
 
 LONGEST_NAME = 100
 
-LINKED = re.compile(r"(?:관한|위한|대한|따른|의한|인한|관하는|및|등)\Z")
-"""Words that tie the parts of a long name together."""
-
+_LINKED = re.compile(r"(?:관한|위한|대한|따른|의한|인한|관하는|및|등)\Z")
 _WORD_BEFORE = re.compile(r"(?<![가-힣一-龥A-Za-z0-9·])[가-힣一-龥A-Za-z0-9·]{1,60}+ ?\Z")
 _GENERIC = re.compile(
-    r"법률|(?:특별|특례|(?:특별|임시)조치|기본|촉진|지원)?법|규칙|규정|조례|령|협약|조약|협정|지침|고시|기준"
+    r"법률|(?:특별|특례|(?:특별|임시)조치|기본|촉진|지원)?법|규칙|규정|조례|(?:긴급명)?령|협약|조약|협정|지침|고시|기준"
 )
 _OUTSIDE_ANY_NAME = re.compile(
     r"(?:[은는이고며면여서다된될할던히게만라니데써]|[으므]로|에도|대해|의해|[0-9][조항호목]\w{0,2}|법|법률|령|규칙|개정전)\Z"
@@ -26,20 +24,20 @@ def start_of_name(page: Page, end: int, floor: int) -> int:
     words: list[re.Match[str]] = []
     start = end
     while end - start < LONGEST_NAME and (word := page.behind(_WORD_BEFORE, start, 61, floor)):
-        if words and _OUTSIDE_ANY_NAME.search(word[0].strip()) and not LINKED.search(word[0].strip()):
+        if words and _OUTSIDE_ANY_NAME.search(word[0].strip()) and not _LINKED.search(word[0].strip()):
             break
         words.append(word)
         start = word.start()
     if len(words) < 2:
         return start
     written = [word[0].strip() for word in words]
-    if _GENERIC.fullmatch(written[0]) and LINKED.search(written[1]):
+    if written[0].startswith("관한") or (_GENERIC.fullmatch(written[0]) and _LINKED.search(written[1])):
         return start
     # "자동차 운수사업법" is one name, "규정인 회사정리법" is not: plain nouns count only if nothing else leads up to them.
     nouns = next(
         (index for index, word in enumerate(written) if index and _INFLECTED.search(word)), len(words)
     )
     set_off = not page.text[start - 2 : start].strip()[-1:].isalpha() or page.text.endswith("구 ", 0, start)
-    if _GENERIC.fullmatch(written[0]) or (nouns == len(words) and set_off):
-        return words[min(nouns, _SHORT_NAME_WORDS + written.count("및")) - 1].start()
-    return words[0].start()
+    if nouns == len(words) and set_off:
+        return start
+    return words[min(nouns, _SHORT_NAME_WORDS) - 1 if _GENERIC.fullmatch(written[0]) else 0].start()

@@ -20,7 +20,7 @@ _ANCHOR = re.compile(
 _SIGN = re.compile(rf"{SIGN} ?(?=[0-9])")
 _CODE = re.compile(
     rf"{CODE}{_APPENDIX}(?:,? ?(?i:title|tit\.) (?P<title>[0-9]{{1,3}}))?"
-    r"(?: \((?:[0-9]{4}|Supp)[^()]{0,30}\))?"
+    r"(?: \((?:[0-9]{4}|Supp)[^()]{0,30}\)|,? ?Supp\.(?: [IVX]{1,4}\b)?|,? ?Int\. ?Rev\. ?Code|\])?"
     # A page or line number may have come between the name and the sign.
     rf"(?:(?: [0-9]{{1,2}}(?= §))?[,:]? ?(?:at )?(?P<sign>{SIGN}|[Ss¶](?= ?[0-9])))? ?"
 )
