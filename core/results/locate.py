@@ -19,3 +19,22 @@ class LocateResult(Record):
     files: list[LocatedFile]
     searched_files: int = 0
     searched_changes: int = 0
+
+
+class ImportResult(Record):
+    """`without_known_files` are the ids of pairs that name no file of the project as it is now."""
+
+    imported: int
+    without_known_files: list[str]
+
+
+class StoredFix(Record):
+    id: str
+    issue: str
+    files: list[str]
+
+
+class StoredFixes(Record):
+    """A project's imported pairs and accepted fixes, newest first."""
+
+    fixes: list[StoredFix]

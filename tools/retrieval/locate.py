@@ -1,11 +1,27 @@
 """Rank a project's files for an issue."""
 
-import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+
+from ...core.errors import UsageError
 from ...core.results.locate import LocatedFile, LocateResult
-from ..repo.files import is_secret, list_files, looks_like_test
-from .symbols import find_symbols
+from . import published
+from .corpus import load_corpus
+from .evidence import SHORTLIST, Evidence
+from .explain import Explainer
+from .fixes import load_fixes
+from .history import History, load_log
+from .precedents import Precedents
+from .ranker import load_ranker
+from .terms import Array
+from .trees import open_tree
+
+METHODS = ("default", "bm25", "history", "patchrecall")
+MAX_K = 1000
+_MAX_LISTED = 10
+_ENOUGH, _NEGLIGIBLE = 0.9, 0.02
 
 
 def locate(
@@ -17,24 +33,90 @@ def locate(
     method: str = "default",
     alpha: float = 0.5,
 ) -> LocateResult:
-    """Return the files that `issue` is most likely about, best first."""
-    from rank_bm25 import BM25Plus
+    """Return the files that `issue` is most likely about, best first, in the folder as it is or at `rev`.
 
-    def words(text: str) -> list[str]:
-        return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", text)]
-
-    paths = [p for p in list_files(root) if not is_secret(p) and not (root / p).is_symlink()]
-    sources = {
-        p: data for p in paths if (root / p).is_file() and b"\0" not in (data := (root / p).read_bytes())
-    }
-    if not sources:
+    Without `k` the list stops where the evidence does, and is empty if nothing in the project matches.
+    """
+    _check(issue, k, method, alpha)
+    tree = open_tree(root, rev)
+    # git reads the log in a process of its own, while this one reads the files.
+    with ThreadPoolExecutor(1) as pool:
+        log = pool.submit(load_log, tree)
+        corpus = load_corpus(tree)
+    if not corpus.size:
         return LocateResult(method=method, files=[])
-    query = words(issue)
-    scores = BM25Plus([words(f"{p} {s.decode(errors='replace')}") for p, s in sources.items()], delta=0)
-    ranked = sorted(zip(sources, scores.get_scores(query)), key=lambda x: (looks_like_test(x[0]), -x[1]))
-    files = []
-    for path, score in ranked[: k or 5]:
-        names = [symbol.name for symbol in find_symbols(path, sources[path])]
-        names.sort(key=lambda name: -len(set(words(name)) & set(query)))
-        files.append(LocatedFile(path=path, score=score, symbols=names[:3], reasons=["shares words"]))
-    return LocateResult(method=method, files=files, searched_files=len(sources))
+    history = History(corpus, log.result(), load_fixes(root, tree.commit if rev else None), tree.prefix)
+    evidence = Evidence(corpus, issue)
+    precedents = evidence.precedents(history)
+    if method == "default":
+        files = _learned(evidence, history, precedents, k)
+    else:
+        weight = {"bm25": 0, "history": 1}.get(method, alpha)
+        files = _published(issue, evidence, history, precedents, k, weight)
+    return LocateResult(
+        method=method, files=files, searched_files=corpus.size, searched_changes=history.in_use
+    )
+
+
+def list_length(chances: Array) -> int:
+    """Return how many of these falling chances are worth listing."""
+    needed = (np.cumsum(chances) - chances < _ENOUGH) & (chances >= _NEGLIGIBLE)
+    return int(np.clip(needed.sum(), 1, _MAX_LISTED))
+
+
+def _check(issue: str, k: int | None, method: str, alpha: float) -> None:
+    if not issue.strip():
+        raise UsageError("the issue is empty")
+    if method not in METHODS:
+        raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}")
+    if k is not None and not 1 <= k <= MAX_K:
+        raise UsageError(f"-k is from 1 to {MAX_K}, not {k}")
+    if not 0 <= alpha <= 1:
+        raise UsageError(f"--alpha is from 0 to 1, not {alpha}")
+
+
+def _learned(
+    evidence: Evidence, history: History, precedents: Precedents, k: int | None
+) -> list[LocatedFile]:
+    shortlist = evidence.shortlist(history, precedents, max(SHORTLIST, k or 0))
+    chances = load_ranker().chances(shortlist)
+    order = np.argsort(-chances, kind="stable")
+    explainer = Explainer(evidence, history, precedents.similarity)
+    leaders: list[int] = []
+    found: list[LocatedFile] = []
+    for at in order[: k or list_length(chances[order])]:
+        file = int(shortlist.files[at])
+        if reasons := explainer.reasons(file, leaders):
+            leaders.append(file)
+        if reasons or k:
+            found.append(_entry(evidence, explainer, file, chances[at], reasons))
+    return found
+
+
+def _published(
+    issue: str, evidence: Evidence, history: History, precedents: Precedents, k: int | None, alpha: float
+) -> list[LocatedFile]:
+    cosines, codebase = np.zeros(history.size), np.zeros(evidence.corpus.size)
+    if alpha > 0:
+        cosines = published.nearest(published.similarity(history, issue, precedents.similarity))
+    if alpha < 1:
+        codebase = published.bm25(evidence.corpus, issue)
+    scores = published.hybrid(history.to_files(cosines), codebase, alpha)
+    explainer = Explainer(evidence, history, cosines)
+    found: list[LocatedFile] = []
+    for file in np.argsort(-scores, kind="stable")[: k or _MAX_LISTED].tolist():
+        reasons = [*explainer.precedent(file), *(explainer.words(file) if alpha < 1 else ())]
+        if k or (reasons and scores[file] >= scores.max() / 2):
+            found.append(_entry(evidence, explainer, file, scores[file], reasons))
+    return found
+
+
+def _entry(
+    evidence: Evidence, explainer: Explainer, file: int, score: float, reasons: list[str]
+) -> LocatedFile:
+    return LocatedFile(
+        path=evidence.corpus.paths[file],
+        score=float(f"{score:.4g}"),
+        symbols=explainer.symbols(file),
+        reasons=reasons or ["nothing in the issue points to it directly"],
+    )

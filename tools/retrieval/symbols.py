@@ -40,17 +40,14 @@ def _python(source: bytes) -> list[Symbol]:
     line, seen, decorated = 0, 0, 0
     for head in _HEAD.finditer(code):
         start = head.start() + 1
-        line += code.count(b"\n", seen, start)
-        if head[2] is None:
-            # Inside brackets, a leading @ multiplies matrices.
-            if not decorated and _closed(code, seen, start):
-                decorated = line
-            if not decorated:
-                line -= code.count(b"\n", seen, start)
-                continue
-            seen = start
+        # Inside brackets, a leading @ multiplies matrices.
+        if head[2] is None and (decorated or _depth(code[seen:start]) > 0):
             continue
+        line += code.count(b"\n", seen, start)
         seen = start
+        if head[2] is None:
+            decorated = line
+            continue
         while enclosing and enclosing[-1].end < line:
             enclosing.pop()
         name = head[2].decode(errors="replace")
@@ -73,10 +70,6 @@ _AS_PARENTHESES = bytes.maketrans(b"[]{}", b"()()")
 def _depth(code: bytes) -> int:
     brackets = code.translate(_AS_PARENTHESES, _NOT_BRACKETS)
     return 2 * brackets.count(b"(") - len(brackets)
-
-
-def _closed(code: bytes, start: int, end: int) -> bool:
-    return _depth(code[start:end]) <= 0
 
 
 @cache
@@ -152,9 +145,49 @@ def _script(grammar: str, source: bytes) -> list[Symbol]:
     return symbols
 
 
+_DECLARATION = re.compile(
+    rb"\n([ \t]*+)(?:(?:(?:pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async|export"
+    rb"|unsafe|const|sealed|open|data|override|partial|local|suspend) )*+"
+    rb"(?:func|fn|fun|defp?|cp?def|function|sub|class|struct|interface|trait|enum|type|module|object|record"
+    rb"|defmodule|impl(?:<[^>\n]*>)?(?: [\w:<>']+ for)?) (?:\(\w+ \*?(\w+)[^)\n]*\) |self\.|class )?"
+    rb"(\w+)(?= *(?:[({<:\[=]|\r?\n|(?:struct|interface|extends|implements|do|where|func)\b))"
+    # The C family has no keyword: types, a name, parameters and an opening brace.
+    rb"|(?!(?:if|else|for|while|switch|return|new|catch|match|case|go|defer|try|using)\b)"
+    rb"(?:[\w<>\[\],.*&?]++ [*&]*+){1,6}(?:(\w+)::)?(\w+)\([^;{}()]{0,600}+\)[\w ,.]{0,80}+\s{0,40}+\{)"
+)
+
+
+def _declared(source: bytes) -> list[Symbol]:
+    """Reads other languages by their keywords and indentation, which holds for code in its usual format."""
+    code = b"\n" + source
+    symbols: list[Symbol] = []
+    enclosing: list[Symbol] = []
+    line, seen = 0, 0
+    for head in _DECLARATION.finditer(code):
+        start = head.start() + 1
+        line += code.count(b"\n", seen, start)
+        seen = start
+        while enclosing and enclosing[-1].end < line:
+            enclosing.pop()
+        name = b".".join(filter(None, head.groups()[1:])).decode()
+        after = _closer(len(head[1])).search(code, head.end())
+        end = len(code) if after is None else after.end() if after[1] else after.start()
+        last = line + code[start:end].rstrip().count(b"\n")
+        symbols.append(Symbol(f"{enclosing[-1].name}.{name}" if enclosing else name, line, last))
+        enclosing.append(symbols[-1])
+    return symbols
+
+
+@cache
+def _closer(indent: int) -> re.Pattern[bytes]:
+    return re.compile(rb"\n[ \t]{0,%d}+(?:(\}|end\b)|(?!where\b|\w+:\s)[^\s){#])" % indent)
+
+
 _READERS: dict[str, Callable[[bytes], list[Symbol]]] = {
     **dict.fromkeys((".py", ".pyi", ".pyw"), _python),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), partial(_script, "javascript")),
     **dict.fromkeys((".ts", ".mts", ".cts"), partial(_script, "typescript")),
     ".tsx": partial(_script, "tsx"),
+    **dict.fromkeys((".go", ".rs", ".java", ".kt", ".scala", ".cs", ".swift", ".dart", ".php"), _declared),
+    **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".hpp", ".rb", ".ex", ".lua", ".pyx", ".zig"), _declared),
 }

@@ -1,0 +1,99 @@
+"""A file's best symbols, and the reasons for it in plain words."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from .evidence import Evidence
+from .history import History
+from .postings import best
+from .terms import LINE_END, Array, among, name_key, terms
+
+MAX_SYMBOLS = 5
+_MIN_QUOTED_PAIRS = 6
+
+
+class Explainer:
+    """`similarity` says how like the issue each of the history's changes is."""
+
+    def __init__(self, evidence: Evidence, history: History, similarity: Array) -> None:
+        self._evidence, self._corpus = evidence, evidence.corpus
+        self._history, self._similarity = history, similarity
+
+    def symbols(self, file: int) -> list[str]:
+        """Return those that fit the issue nearly as well as the file's best one, best first."""
+        symbols = self._corpus.documents[file].symbols()
+        own = slice(self._corpus.chunk_offsets[file], self._corpus.chunk_offsets[file] + len(symbols))
+        wording, mentions = self._evidence.wording.chunks, self._evidence.mentions.chunks
+        fit = 0.5 * np.minimum(mentions[own], 1.5)
+        for view, weight in (("lead", 1), ("all", 1), ("name", 0.4)):
+            fit = fit + weight * wording[view][own] / (wording[view][own].max(initial=0) or 1)
+        names = [symbols[at].name for at in best(fit, MAX_SYMBOLS) if fit[at] >= 0.4 * fit.max()]
+        return list(dict.fromkeys(names))
+
+    def reasons(self, file: int, leaders: list[int]) -> list[str]:
+        """Return what speaks for the file, the most direct first. `leaders` are the files listed above it."""
+        notes = self._evidence.mentions.notes[file]
+        found = sorted(notes, key=lambda note: -notes[note])[:2]
+        for more in (self._definitions, self._quotation, self.precedent, self.words):
+            found += more(file)
+        return [*found, *self._companion(file, leaders)]
+
+    def precedent(self, file: int) -> Iterator[str]:
+        changes = self._history.change[self._history.file == file]
+        for at in best(self._similarity[changes] * self._history.share[changes] ** 0.25, 1):
+            if self._similarity[changes[at]] >= 0.4 * self._similarity.max():
+                yield f"changed by the similar {self._history.title(changes[at])}"
+
+    def words(self, file: int) -> Iterator[str]:
+        wording, query = self._evidence.wording, self._evidence.query
+        own = wording.hits.term[wording.hits.owner == file]
+        shared = query.terms[own[best(wording.idf[own] * query.weights["lead"][own] ** 0.5, 12)]]
+        spelled = dict.fromkeys(self._spellings.get(term | 1, "") for term in shared.tolist())
+        if listed := [word for word in spelled if word][:5]:
+            yield f"shares the words {', '.join(listed)}"
+        if wording.signals["file_all"][file] > 0:
+            yield "its name has words of the issue"
+        elif not listed and (len(own) or wording.signals["folder_all"][file] > 0):
+            yield "its text or its folder's name has parts of the issue's words"
+
+    @cached_property
+    def _spellings(self) -> dict[int, str]:
+        return {name_key(word): word[:40] for word in re.findall(r"\w+", self._evidence.query.text)[::-1]}
+
+    def _definitions(self, file: int) -> Iterator[str]:
+        defined = self._evidence.mentions.defined[file]
+        if names := sorted(
+            (name for name in defined if defined[name] >= 0.25), key=lambda name: -defined[name]
+        ):
+            yield f"defines {', '.join(names[:3])}, named in the issue"
+
+    def _quotation(self, file: int) -> Iterator[str]:
+        query = self._evidence.query
+        shared = among(query.phrase, self._corpus.pairs.of(file)[0])
+        breaks = np.flatnonzero(np.concatenate([[True], ~shared, [True]]))
+        longest = np.diff(breaks).argmax()
+        start, end = breaks[longest], breaks[longest + 1] - 1
+        if end - start >= _MIN_QUOTED_PAIRS:
+            tokens = query.text.split()
+            stream = terms("\n".join(tokens).encode(errors="replace"))
+            token = np.cumsum(stream == LINE_END)[(stream != LINE_END) & (stream & 1 == 0)]
+            yield f'has text like "{" ".join(tokens[token[start] : token[end] + 1])[:80]}"'
+
+    def _companion(self, file: int, leaders: list[int]) -> Iterator[str]:
+        history, (importer, imported) = self._history, self._corpus.imports
+        for leader in leaders[:3]:
+            name = self._corpus.paths[leader]
+            changes = history.change[history.file == leader]
+            together = among(changes, history.change[history.file == file]).sum()
+            if together >= max(2, len(changes) / 10):
+                yield f"changed together with {name} {together} times"
+            elif ((importer == leader) & (imported == file)).any():
+                yield f"imported by {name}"
+            elif ((importer == file) & (imported == leader)).any():
+                yield f"imports {name}"
+            else:
+                continue
+            return

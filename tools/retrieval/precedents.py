@@ -1,0 +1,98 @@
+"""Signals from history: what similar changes touched, what changes often, and what changes together."""
+
+import numpy as np
+
+from .corpus import Corpus
+from .history import History
+from .postings import best, highest, idf, saturate, total
+from .query import Query
+from .terms import Array, numbered
+from .wording import Signals
+
+
+class Precedents:
+    """`signals` score every file, and `similarity` every change."""
+
+    def __init__(self, corpus: Corpus, query: Query, history: History, seeds: Signals) -> None:
+        self._corpus, self._query, self._history = corpus, query, history
+        self.signals: Signals = {}
+        used = np.flatnonzero(query.weights["all"])
+        hits = history.terms.find(query.terms[used])
+        self._hits = hits._replace(term=used[hits.term])
+        self._idf = idf(total(self._hits.term, None, len(query.terms)), history.size)
+        # Counted in changes, so that a quiet project's past does not fade sooner than a busy one's.
+        self._age = np.maximum(0, np.arange(history.size) - history.fix_count)
+        self.similarity = self._neighbours()
+        self._profiles()
+        self._activity()
+        for name, weights in seeds.items():
+            self.signals[f"changes_with_{name}"] = self._changes_with(weights)
+
+    def _neighbours(self) -> Array:
+        corpus, history, hits = self._corpus, self._history, self._hits
+        relative = history.lengths / (25 + 125 * (np.arange(history.size) < history.fix_count))
+        strength = saturate(hits.times, relative[hits.owner]) * self._idf[hits.term]
+        strength *= history.breadth[hits.owner] > 0
+        similarity: Signals = {}
+        for view in ("title", "lead", "all"):
+            scores = total(hits.owner, strength * self._query.weights[view][hits.term], history.size)
+            similarity[view] = scores = scores / (scores.max(initial=0) or 1)
+            near = np.zeros(history.size)
+            top = best(scores, 100)
+            near[top] = scores[top] ** 4 * history.share[top]
+            self.signals[f"similar_{view}"] = np.sqrt(history.to_files(near))
+            if view == "lead":
+                self.signals["similar_recent"] = np.sqrt(history.to_files(near / (1 + self._age / 300)))
+                self.signals["similar_fix"] = np.sqrt(history.to_files(near * history.is_fix))
+                self.signals["similar_rate"] = history.to_files(near) / (3 + history.to_files(history.share))
+                by_folder = total(corpus.folders, history.to_files(near) * corpus.is_source, corpus.size)
+                self.signals["similar_folder"] = np.sqrt(by_folder[corpus.folders])
+        # Unlike the others, this is on a fixed scale: the share of the issue that one change's text has too.
+        wanted = self._query.weights["lead"] * np.minimum(self._idf, np.log1p(history.size / 1.5))
+        covered = total(hits.owner, wanted[hits.term], history.size) / (wanted.sum() or 1)
+        self.signals["repeat"] = highest(
+            history.file, (covered * np.sqrt(history.share))[history.change], corpus.size
+        )
+        return similarity["lead"] + similarity["all"]
+
+    def _profiles(self) -> None:
+        """Treat all the messages of a file's changes as one text."""
+        corpus, history, hits = self._corpus, self._history, self._hits
+        counts = history.breadth[hits.owner].astype(int)
+        edge = np.repeat(history.offsets[hits.owner] - (np.cumsum(counts) - counts), counts) + np.arange(
+            counts.sum()
+        )
+        weight = history.share / np.sqrt(1 + history.lengths / 25)
+        cells, place = numbered(np.repeat(hits.term, counts) * corpus.size + history.file[edge])
+        times = total(place, weight[history.change[edge]], len(cells))
+        term, file = np.divmod(cells, corpus.size)
+        length = history.to_files(weight)
+        everywhere = total(term, times, len(self._idf))[term]
+        # How much likelier the word makes the file, against the file's share of all changes.
+        lift = np.log1p(times / (everywhere + 1) * length.sum() / (length[file] + 8))
+        strength = saturate(times, length[file] / 15, k1=1) * self._idf[term]
+        for view in ("title", "lead"):
+            wanted = self._query.weights[view][term]
+            self.signals[f"profile_{view}"] = total(file, strength * wanted, corpus.size)
+            self.signals[f"lift_{view}"] = total(file, lift * wanted * self._idf[term], corpus.size)
+            vote = times / (everywhere + 2) * self._idf[term]
+            self.signals[f"profile_votes_{view}"] = total(file, vote * wanted, corpus.size)
+
+    def _activity(self) -> None:
+        history = self._history
+        for name, weights in {
+            "changed": history.share,
+            "changed_lately": history.share * np.exp(-self._age / 150),
+            "changed_this_era": history.share * np.exp(-self._age / 1500),
+            "fixed": history.share * history.is_fix,
+            "fixed_alone": (history.source_breadth == 1) * (history.breadth > 1) * np.exp(-self._age / 4000),
+        }.items():
+            self.signals[name] = np.log1p(history.to_files(weights))
+
+    def _changes_with(self, seeds: Array) -> Array:
+        """Return the chance that a file changes, given that one of the weighted files does."""
+        history = self._history
+        weight = history.share / (1 + self._age / 3000)
+        scaled = seeds / (1 + history.to_files(weight))
+        others = history.to_changes(scaled)[history.change] - scaled[history.file]
+        return np.sqrt(total(history.file, np.maximum(others, 0) * weight[history.change], len(seeds)))

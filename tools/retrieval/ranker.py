@@ -1,0 +1,105 @@
+"""The learned ranker: two passes of a small network, whose weights are plain numbers in `ranker.npz`.
+
+The first pass weighs each file's signals, by weights that depend on the issue and the project. The second also
+sees how the file is related to the first pass's leaders.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .evidence import Shortlist
+from .kinds import Kind
+from .terms import Array
+
+WEIGHTS = Path(__file__).with_name("ranker.npz")
+
+# These mean the same in any project, so they are not compared with other files' values.
+_FIXED_SCALE = frozenset(
+    {
+        "path",
+        "path_title",
+        "module",
+        "module_title",
+        "frame",
+        "frame_inner",
+        "frame_outer",
+        "repeat",
+        "language_share",
+    }
+)
+_ALSO_FIXED_SCALE = ("defines_", "quotation", "votes_", "pair_votes_")
+
+
+class Network(NamedTuple):
+    """A linear model plus one hidden layer."""
+
+    direct: Array
+    hidden: Array
+    bias: Array
+    output: Array
+
+    def score(self, features: Array) -> Array:
+        return features @ self.direct + np.maximum(features @ self.hidden + self.bias, 0) @ self.output
+
+
+class Ranker(NamedTuple):
+    first: Network
+    second: Network
+
+    def chances(self, shortlist: Shortlist) -> Array:
+        """Return, for each listed file, the estimated chance that it is the one to change."""
+        features = first_features(shortlist)
+        return softmax(self.second.score(second_features(shortlist, features, self.first.score(features))))
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            f"{stage}_{name}": values
+            for stage, network in self._asdict().items()
+            for name, values in network._asdict().items()
+        }
+        with path.open("wb") as stream:
+            np.savez(stream, allow_pickle=False, **arrays)
+
+
+@cache
+def load_ranker(path: Path = WEIGHTS) -> Ranker:
+    with np.load(path, allow_pickle=False) as arrays:
+        return Ranker(
+            *(Network(*(arrays[f"{stage}_{name}"] for name in Network._fields)) for stage in Ranker._fields)
+        )
+
+
+def first_features(shortlist: Shortlist) -> Array:
+    """Each signal as a share of the best source file's, and as a rank among the source files."""
+    signals, is_source = shortlist.signals, shortlist.kinds == Kind.SOURCE
+    fixed = np.array([name in _FIXED_SCALE for name in shortlist.names])
+    absolute = fixed | [name.startswith(_ALSO_FIXED_SCALE) for name in shortlist.names]
+    compared = signals[:, ~fixed]
+    sources = np.sort(compared[is_source], axis=0)
+    top = np.maximum(sources.max(axis=0, initial=1e-9), compared.max(axis=0) / 1.5)
+    ahead = [
+        len(sources) - np.searchsorted(column, values * 0.999)
+        for column, values in zip(sources.T, compared.T, strict=True)
+    ]
+    columns = [
+        compared / top,
+        (compared > 0) / np.maximum(1, np.transpose(ahead)) ** 0.7,
+        np.log1p(signals[:, absolute]) / np.where(np.array(shortlist.names)[absolute] == "quotation", 4, 1),
+        shortlist.kinds[:, None] == np.arange(len(Kind)),
+        np.broadcast_to(shortlist.context, (len(signals), len(shortlist.context))),
+    ]
+    return np.concatenate(columns, axis=1, dtype=np.float32)
+
+
+def second_features(shortlist: Shortlist, features: Array, scores: Array) -> Array:
+    chances = softmax(scores)
+    related = np.sqrt(chances @ shortlist.relations.astype(np.float32)).T
+    return np.column_stack([features, related, np.maximum(scores - scores.max(), -10) / 3]).astype(np.float32)
+
+
+def softmax(scores: Array) -> Array:
+    powers = np.exp(scores - scores.max())
+    return powers / powers.sum()

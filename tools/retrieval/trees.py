@@ -1,0 +1,170 @@
+"""The files to search, each with the id of its content: a folder as it is now, or a commit."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ...core.errors import UsageError
+from ...core.home import project_key
+from ..repo.files import MAX_FILES, list_files
+from ..repo.git import GitError, git, work_tree_prefix
+from . import cache
+from .kinds import marked_foreign, searchable
+
+MAX_FILE_BYTES = 2 * 2**20
+_BATCH_BYTES = 16 * 2**20
+# A file system's clock can be this coarse, so a younger file may change again and keep its times.
+_SETTLED_NS = 2 * 10**9
+
+
+class Tree(Protocol):
+    """`blobs` maps paths to git's ids of their content. `prefix` is the folder's place in `commit`."""
+
+    root: Path
+    commit: str | None
+    prefix: str
+    blobs: dict[str, str]
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str, bytes]]:
+        """Yield the path, id and content of each file that can be read and is within the size limit."""
+        ...
+
+
+def open_tree(root: Path, rev: str | None) -> Tree:
+    """Secret, vendored and binary names are left out, and so are links."""
+    if not root.is_dir():
+        raise UsageError(f"{root} is not a folder")
+    tree = _folder(root.resolve()) if rev is None else _commit(root.resolve(), rev)
+    names = [path for path in tree.blobs if path.endswith(".gitattributes")]
+    for path in marked_foreign({path: content for path, _, content in tree.read(names)}, tree.blobs):
+        del tree.blobs[path]
+    return tree
+
+
+def is_bare(root: Path) -> bool:
+    return (root / "HEAD").is_file() and (root / "objects").is_dir() and (root / "refs").is_dir()
+
+
+def resolve(root: Path, rev: str) -> str | None:
+    """Return the id of the commit that `rev` names, if it names one."""
+    if "\0" in rev:
+        return None
+    found = git(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{rev}^{{commit}}", accept=(0, 1))
+    return text if (text := found.decode().strip()).isalnum() else None
+
+
+@dataclass
+class _Folder:
+    root: Path
+    commit: str | None
+    prefix: str
+    blobs: dict[str, str]
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str, bytes]]:
+        for path in paths:
+            place = f"{self.root}/{path}"
+            try:
+                with open(place, "rb") as stream:
+                    content = stream.read(MAX_FILE_BYTES + 1)
+            except OSError:
+                continue
+            if len(content) <= MAX_FILE_BYTES:
+                yield path, hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest(), content
+
+
+def _folder(root: Path) -> _Folder:
+    prefix = work_tree_prefix(root)
+    if prefix is None and is_bare(root):
+        raise UsageError(f"{root} is a bare repository; name a commit with --rev, such as --rev HEAD")
+    tree = _Folder(root, None if prefix is None else resolve(root, "HEAD"), prefix or "", {})
+    settled = time.time_ns() - _SETTLED_NS
+    stamps = dict(_stamps(root))
+    entry = f"stamps:{project_key(root)}"
+    known: dict[str, tuple[tuple[int, ...], str]] = cache.load([entry]).get(entry, {})
+    same = {path: known[path] for path, stamp in stamps.items() if path in known and known[path][0] == stamp}
+    fresh = {path: (stamps[path], blob) for path, blob, _ in tree.read(stamps.keys() - same.keys())}
+    if lasting := {path: value for path, value in fresh.items() if max(value[0][:2]) < settled}:
+        cache.save({entry: same | lasting})
+    every = same | fresh
+    tree.blobs = {path: every[path][1] for path in stamps if path in every}
+    return tree
+
+
+def _stamps(root: Path) -> Iterator[tuple[str, tuple[int, ...]]]:
+    real = {"": True}
+
+    def is_real(folder: str) -> bool:
+        if folder not in real:
+            real[folder] = is_real(folder.rpartition("/")[0]) and not os.path.islink(f"{root}/{folder}")
+        return real[folder]
+
+    base = f"{root}/"
+    for path in filter(searchable, list_files(root)):
+        try:
+            status = os.lstat(base + path)
+        except OSError:
+            continue
+        if (
+            stat.S_ISREG(status.st_mode)
+            and status.st_size <= MAX_FILE_BYTES
+            and is_real(path.rpartition("/")[0])
+        ):
+            yield path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+
+
+@dataclass
+class _Commit:
+    root: Path
+    commit: str | None
+    prefix: str
+    blobs: dict[str, str]
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str, bytes]]:
+        if not (paths := list(paths)):
+            return
+        batch: list[str] = []
+        total = 0
+        for path, line in zip(paths, self._ask("--batch-check", paths).splitlines(), strict=True):
+            size = line.split()[-1]
+            if size.isdigit() and int(size) <= MAX_FILE_BYTES:
+                batch.append(path)
+                total += int(size)
+            if total > _BATCH_BYTES:
+                yield from self._contents(batch)
+                batch, total = [], 0
+        yield from self._contents(batch)
+
+    def _ask(self, mode: str, paths: list[str]) -> bytes:
+        ids = "".join(f"{self.blobs[path]}\n" for path in paths)
+        return git(self.root, "cat-file", mode, "--buffer", stdin=ids.encode())
+
+    def _contents(self, paths: list[str]) -> Iterator[tuple[str, str, bytes]]:
+        output, at = self._ask("--batch", paths) if paths else b"", 0
+        for path in paths:
+            start = output.index(b"\n", at) + 1
+            end = start + int(output[at:start].split()[2])
+            yield path, self.blobs[path], output[start:end]
+            at = end + 1
+
+
+def _commit(root: Path, rev: str) -> _Commit:
+    try:
+        commit = resolve(root, rev)
+    except GitError as error:
+        raise UsageError(f"cannot read --rev {rev} in {root}: {error}") from error
+    if commit is None:
+        raise UsageError(f"--rev {rev} is not a commit in {root}")
+    entries = os.fsdecode(git(root, "ls-tree", "-r", "-z", commit)).split("\0")[:-1]
+    if len(entries) > MAX_FILES:
+        raise UsageError(f"{rev} has more than {MAX_FILES:,} files; name the project's folder with --repo")
+    # Regular files' lines read "100644 blob ID<tab>PATH".
+    split = (entry[12:].partition("\t") for entry in entries if entry.startswith("100"))
+    blobs = dict(sorted((path, blob) for blob, _, path in split if searchable(path)))
+    return _Commit(
+        root, commit, os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n"), blobs
+    )
