@@ -30,7 +30,8 @@ def environment(instance: Instance) -> Path:
             where = ["--root-prefix", home("swebench", "micromamba"), "--prefix", prefix]
             channel = ["--override-channels", "--channel", "conda-forge"]
             _run("micromamba", "create", "--yes", "--quiet", *where, *channel, f"python={version}", "pip")
-            _run(python, "-I", "-m", "pip", "install", "--quiet", "--only-binary=:all:", *recipe.packages)
+            wheels = ["--quiet", "--only-binary=:all:", *recipe.packages]
+            _run(python, "-I", "-m", "pip", "install", *wheels)
             ready.touch()
     return python
 

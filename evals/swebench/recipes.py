@@ -70,16 +70,9 @@ RECIPES = {
     "django/django": Recipe(
         _django_python,
         (
-            *(
-                "asgiref<3.8",
-                "sqlparse<0.5",
-                "pytz",
-                "tzdata",
-                "aiosmtpd<1.5",
-                "argon2-cffi<24",
-                "bcrypt<4.1",
-            ),
+            *("asgiref<3.8", "sqlparse<0.5", "pytz", "tzdata", "argon2-cffi<24", "bcrypt<4.1"),
             *("docutils<0.21", "jinja2<3.2", "numpy<2", "pillow<11", "pyyaml<7", "tblib<3"),
+            "aiosmtpd<1.5; python_version >= '3.8'",
         ),
         _django_arguments,
         lambda done: read_django(done.stderr),
