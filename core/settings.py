@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -31,23 +32,36 @@ class Settings(BaseModel):
     candidates: int | None = Field(default=None, ge=1, le=64)
     strategy: Literal["explore", "oneshot"] | None = None
     retriever: Literal["default", "bm25", "history", "patchrecall"] = "default"
+    rule: str = "default"
+    input_strategy: str = "default"
+    law: Literal["ua", "kr", "us"] | None = None
 
     sandbox: str | None = None
     python: str | None = None
     test: str | None = None
     setup: str | None = None
-    test_timeout: float = Field(default=600, gt=0)
+    test_timeout: float = Field(default=300, gt=0)
 
     checker: str | None = None
     rounds: int = Field(default=3, ge=1, le=10)
+
+    def changed(self, **flags: object) -> "Settings":
+        return _validated(self.model_dump(), flags)
+
+
+def only_settings(values: Mapping[str, object]) -> dict[str, object]:
+    """Pick the settings out of a command's arguments."""
+    return {name: value for name, value in values.items() if name in Settings.model_fields}
 
 
 def load_settings(root: Path | None = None, **flags: object) -> Settings:
     """Merge the three sources. A flag that is `None` was not given."""
     variables = {name: os.environ.get(f"VOUCHGRAPH_{name.upper()}") or None for name in Settings.model_fields}
-    merged = _project_settings(root / "pyproject.toml") if root else {}
-    for source in (variables, flags):
-        merged |= {name: value for name, value in source.items() if value is not None}
+    return _validated(_project_settings(root / "pyproject.toml") if root else {}, variables, flags)
+
+
+def _validated(*sources: Mapping[str, object]) -> Settings:
+    merged = {name: value for source in sources for name, value in source.items() if value is not None}
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:

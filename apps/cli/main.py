@@ -2,14 +2,29 @@
 
 import typer
 
-from . import evals
+from . import doctor, evals, fix, locate, sessions, solve, typecheck, vote
 
 app = typer.Typer(
     help="Turn an issue into a patch, and ship it only with evidence.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-app.add_typer(evals.app, name="eval")
+app.command()(fix.fix)
+app.command()(solve.solve)
+for check in (locate.locate, vote.vote, typecheck.typecheck):
+    app.command(rich_help_panel="Checks that need no model")(check)
+for command in (
+    sessions.sessions,
+    sessions.show,
+    sessions.resume,
+    sessions.review,
+    sessions.apply,
+    sessions.undo,
+):
+    app.command(rich_help_panel="Sessions")(command)
+app.command(rich_help_panel="More")(doctor.doctor)
+app.add_typer(locate.history_app, name="history", rich_help_panel="More")
+app.add_typer(evals.app, name="eval", rich_help_panel="More")
 
 
 def main() -> None:

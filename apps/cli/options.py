@@ -23,6 +23,7 @@ Thinking = Annotated[
     str | None, Option(metavar="low|medium|high", help="How deeply.", rich_help_panel="Model")
 ]
 MaxTokens = Annotated[int | None, Option(help="Cap on tokens, in and out.", rich_help_panel="Model")]
+ModelTimeout = Annotated[float | None, Option(help="Seconds to wait for a reply.", rich_help_panel="Model")]
 MaxCost = Annotated[float | None, Option(help="Cap in US dollars.", rich_help_panel="Model")]
 PriceIn = Annotated[float | None, Option(help="Dollars per million input tokens.", rich_help_panel="Model")]
 PriceOut = Annotated[float | None, Option(help="Dollars per million output tokens.", rich_help_panel="Model")]
@@ -46,3 +47,12 @@ TestTimeout = Annotated[
     float | None, Option(help="Seconds for one run of the tests.", rich_help_panel="Running")
 ]
 Checker = Annotated[str | None, Option(help="The type checker.", rich_help_panel="Running")]
+Rounds = Annotated[int | None, Option(help="At most this many repairs.", rich_help_panel="Running")]
+
+Candidates = Annotated[int | None, Option("-n", "--candidates", help="At most this many candidates.")]
+Apply = Annotated[bool, Option("--apply", help="Write the patch, if it is verified.")]
+InputStrategy = Annotated[str | None, Option(help="default, sketch, direct, fuzz or examples.")]
+Rule = Annotated[
+    str | None, Option(help="default, semanticvote, first-valid, majority, weighted, mbr-exec or ast.")
+]
+Retriever = Annotated[str | None, Option(help="How files are found: default, bm25, history or patchrecall.")]

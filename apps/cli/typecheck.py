@@ -34,15 +34,28 @@ def typecheck(
     style: Annotated[
         Literal["github", "sarif"] | None, typer.Option("--format", help="Print for a CI service.")
     ] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="Have a model repair the errors, as a patch.")] = False,
+    apply: options.Apply = False,
+    model: options.Model = None,
+    thinking: options.Thinking = None,
+    max_tokens_total: options.MaxTokens = None,
+    max_cost: options.MaxCost = None,
+    price_in: options.PriceIn = None,
+    price_out: options.PriceOut = None,
+    rounds: options.Rounds = None,
+    test: options.Test = None,
+    setup: options.Setup = None,
+    test_timeout: options.TestTimeout = None,
     checker: options.Checker = None,
     python: options.Python = None,
     sandbox: options.Sandbox = None,
     as_json: options.Json = False,
 ) -> None:
     """Report a project's type errors, or only those that a change brings."""
+    flags = dict(locals())
     with reporting_errors(as_json):
         from ...core.errors import UsageError
-        from ...core.settings import load_settings
+        from ...core.settings import load_settings, only_settings
         from ...tools.repo.project import open_project
         from ...tools.typecheck import check, revisions
         from ...tools.typecheck.formats import FORMATS
@@ -51,7 +64,19 @@ def typecheck(
             raise UsageError("give --format or --json, not both")
         if patch and (staged or since is not None):
             raise UsageError("give a patch, or --since and --staged, not both")
-        project = open_project(repo, load_settings(repo, checker=checker, python=python, sandbox=sandbox))
+        settings = load_settings(repo, **only_settings(flags))
+        if fix and (patch or staged or since is not None or style):
+            raise UsageError(
+                "--fix repairs the project as it is, and takes no patch, --since, --staged or --format"
+            )
+        if apply and not fix:
+            raise UsageError("--apply needs --fix")
+        if fix:
+            from ...graphs import running
+            from .live import run_session
+
+            run_session(lambda listen: running.repair(repo, settings, listen=listen), as_json, apply=apply)
+        project = open_project(repo, settings)
         if staged or since is not None:
             base = revisions.at_fork(project, "HEAD" if since is None else since)
             result = check.typecheck(project, revisions.staged(project) if staged else {}, base)

@@ -10,11 +10,11 @@ from ...core.errors import UsageError, VouchError
 from .snapshot import Changes
 
 
-def replace_files(root: Path, expected: Changes, wanted: Changes, modes: Mapping[str, int]) -> None:
+def replace_files(root: Path, expected: Changes, wanted: Changes, modes: Mapping[str, int]) -> list[str]:
     """Turn each file from `expected` into `wanted`, or refuse whole and name the files that are neither.
 
     A file that is already as wanted is left alone, so a run that was killed midway can be repeated.
-    `modes` gives the permissions of the files that do not exist now.
+    `modes` gives the permissions of the files that do not exist now. Returns the paths that were written.
     """
     try:
         current = {path: _content(root, path) for path in wanted}
@@ -42,6 +42,7 @@ def replace_files(root: Path, expected: Changes, wanted: Changes, modes: Mapping
             with suppress(OSError):
                 draft.unlink()
                 os.removedirs(draft.parent)
+    return list(pending)
 
 
 def _content(root: Path, path: str) -> bytes | None:

@@ -1,7 +1,6 @@
 """Replacing text in files: at exactly one place, all edits or none, every other byte as it was."""
 
 import difflib
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -32,7 +31,7 @@ def apply_edits(snapshot: Snapshot, changes: Changes, edits: Iterable[Edit]) -> 
         except EditError as error:
             raise EditError(f"Edit {number}, {path}: {error}\nNo edit was applied.") from error
     for path, data in result.items():
-        # The project may be written for a newer Python than ours, so only a file that parsed must still parse.
+        # The project may be written for a newer Python than ours, so only what parsed must still parse.
         before = snapshot.read(path, changes) or b""
         if path.endswith(".py") and not parse_python(data or b"") and parse_python(before):
             raise EditError(f"{path} would no longer be valid Python.\nNo edit was applied.")
@@ -69,7 +68,7 @@ def _place(text: str, old: str, new: str) -> tuple[int, int, str]:
     if not spans and old.strip():
         # Models often quote a block at another indentation, or with a final newline that the file lacks.
         old, new = old.removesuffix("\n"), new.removesuffix("\n")
-        margin = os.path.commonprefix([re.findall(r"^[ \t]*", line)[0] for line in lines if line.strip()])
+        margin = min((re.findall(r"^[ \t]*", line)[0] for line in lines if line.strip()), key=len)
         lines = [line.removeprefix(margin).rstrip() for line in old.split("\n")]
         first = next(number for number, line in enumerate(lines) if line)
         loose = r"[ \t]*\r?\n".join(

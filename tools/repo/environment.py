@@ -1,4 +1,4 @@
-"""How a project's code is run: its interpreter, where its packages are imported from, and its build products."""
+"""How a project's code is run: its interpreter, its import roots and its build products."""
 
 import base64
 import hashlib
@@ -44,12 +44,14 @@ def find_environment(root: Path, files: Collection[str], python: str | None) -> 
         and any(path.startswith(f"{folder}/") and path.endswith(".py") for path in files)
     ]
     # Of another project that is installed in editable mode, only the code: its folder may hold keys.
+    # An environment that came with the repository has no say in what else can be read.
+    shipped = any(path.endswith(".pth") and "site-packages" in path for path in files)
     siblings = [
         path
         for folder in installed
-        if not folder.is_relative_to(root)
+        if not folder.is_relative_to(root) and not shipped and _is_project(folder)
         for path in (*folder.glob("*.py"), *(init.parent for init in folder.glob("*/__init__.py")))
-        if not root.is_relative_to(path)
+        if not root.is_relative_to(path) and not path.is_symlink()
     ]
     ignored = [path for path in list_ignored(root) if (root / path).resolve() == root / path]
     linked = [path[:-1] for path in ignored if path.endswith("node_modules/")]
@@ -101,6 +103,12 @@ def _virtual_environments(root: Path) -> Iterator[Path]:
     mark = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(root)).digest()).decode()[:8]
     yield from sorted(user_cache_path("pypoetry").glob(f"virtualenvs/*-{mark}-py*"), reverse=True)
     yield from (Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name))
+
+
+def _is_project(folder: Path) -> bool:
+    return any(
+        (top / name).exists() for top in (folder, folder.parent) for name in ("pyproject.toml", "setup.py")
+    )
 
 
 def _editable_folders(interpreter: Interpreter) -> Iterator[Path]:

@@ -25,7 +25,7 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _TEST_PATH = re.compile(
-    r"(^|/)(tests|testing|__tests__)/|^test/"
+    r"(^|/)(tests|__tests__)/|^(test|testing)/"
     r"|(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|\.(test|spec)\.[cm]?[jt]sx?$"
 )
 

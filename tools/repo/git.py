@@ -15,7 +15,12 @@ class GitError(UsageError):
 
 
 def git(
-    folder: Path, *args: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,), configured: bool = True
+    folder: Path,
+    *args: str,
+    stdin: bytes = b"",
+    accept: tuple[int, ...] = (0,),
+    configured: bool = True,
+    index: str | None = None,
 ) -> bytes:
     """Run git in `folder` and return its output. It takes no lock and starts no file monitor.
 
@@ -26,6 +31,7 @@ def git(
     else:
         env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    env |= {"GIT_INDEX_FILE": index} if index else {}
     argv = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *args]
     try:
         done = subprocess.run(argv, input=stdin, capture_output=True, env=env, check=False)

@@ -1,0 +1,47 @@
+"""Asking a model for a change to the code, by either strategy."""
+
+from ..prompts import render
+from ..tools.repo.edits import apply_edits
+from ..tools.repo.paths import EditError
+from ..tools.repo.snapshot import Changes
+from .answers import read_edits
+from .briefing import Focus, excerpts, room, shortened
+from .conversation import FlawedAnswerError, converse
+from .rewrite import find_targets, rewrite
+from .state import Context
+from .toolbox import Toolbox
+
+
+def propose(
+    context: Context,
+    key: str,
+    task: str,
+    focus: Focus,
+    changes: Changes,
+    *,
+    toolbox: Toolbox | None = None,
+    batch: int = 0,
+) -> Changes:
+    """Return `changes` with the model's edits on top, or raise `LostSampleError`.
+
+    With a `toolbox` the model explores; without, it answers from the excerpts alone. A small model's later
+    `batch`es try another wording, then the next function.
+    """
+    snapshot = context.project.snapshot
+    if context.model.embedded and (targets := find_targets(snapshot, changes, focus)):
+        return rewrite(context, key, task, targets[batch // 2 % len(targets)], changes, afresh=batch % 2 == 1)
+
+    def accept(answer: str) -> Changes:
+        try:
+            edited = apply_edits(snapshot, toolbox.changes if toolbox else changes, read_edits(answer))
+        except EditError as error:
+            raise FlawedAnswerError(str(error)) from error
+        if edited == changes:
+            raise FlawedAnswerError("The answer holds no edit.")
+        return edited
+
+    files = excerpts(context, focus, task, changes)
+    others = [path for path in focus if path not in files]
+    prompt = render("task", task=shortened(task, room(context)), files=files, others=others)
+    system = render("editor", explores=toolbox is not None)
+    return converse(context, key, system, prompt, accept, toolbox=toolbox, answers=3 if toolbox else 2)

@@ -1,0 +1,50 @@
+"""The typecheck node: find the leader's new type errors and, once they are known, ask for a repair."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..core.results.typecheck import TypeIssue
+from ..prompts import render
+from ..tools.repo.snapshot import Changes
+from ..tools.typecheck.check import all_errors, error_hash, new_errors
+from ..tools.typecheck.silencing import silencing
+from ..tools.voting.patches.judge import check_types
+from ..tools.voting.patches.trial import Trial
+from .mending import Loop, mend
+from .state import Context, Round, State, Update
+
+
+def typecheck(state: State, context: Context) -> Update:
+    name, project = state.winner or "", context.project
+    if state.trials[name].awaits_types:
+        entrants = {other: candidate.entrant for other, candidate in state.current.items()}
+        trials = check_types(project, entrants, state.trials, name)
+        context.say("typecheck", f"{name}: {len(trials[name].type_errors or [])} new errors")
+        return {"trials": trials}
+    find = all_errors if state.request.job == "repair" else new_errors
+
+    def examine(trial: Trial, changes: Changes) -> Trial:
+        return trial.model_copy(update={"type_errors": find(project, changes)})
+
+    loop = Loop("typecheck", examine, partial(_round, name), partial(silencing, project.snapshot))
+    return mend(state, context, name, loop)
+
+
+def lines_of(errors: Sequence[TypeIssue]) -> dict[str, list[int]]:
+    lines: dict[str, list[int]] = {}
+    for error in errors:
+        lines.setdefault(error.path, []).append(error.line)
+    return lines
+
+
+def _round(name: str, trial: Trial, changes: Changes) -> Round:
+    errors = trial.type_errors or []
+    return Round(
+        kind="types",
+        hash=error_hash(errors),
+        problems=[f"{error.path}:{error.line}: {error.message} [{error.code}]" for error in errors],
+        candidate=name,
+        changes=dict(changes),
+        prompt=render("type_errors", errors=errors),
+        lines=lines_of(errors[:20]),
+    )

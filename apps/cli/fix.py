@@ -1,0 +1,57 @@
+"""`vouchgraph fix`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import options
+
+
+def fix(
+    issue: options.Issue = None,
+    message: options.Message = None,
+    repo: options.Repo = Path(),
+    candidates: options.Candidates = None,
+    apply: options.Apply = False,
+    strategy: Annotated[
+        str | None, Option(metavar="explore|oneshot", help="How candidates are written.")
+    ] = None,
+    retriever: options.Retriever = None,
+    rule: options.Rule = None,
+    input_strategy: options.InputStrategy = None,
+    model: options.Model = None,
+    thinking: options.Thinking = None,
+    max_tokens_total: options.MaxTokens = None,
+    max_cost: options.MaxCost = None,
+    price_in: options.PriceIn = None,
+    price_out: options.PriceOut = None,
+    model_timeout: options.ModelTimeout = None,
+    repro: options.Repro = None,
+    test: options.Test = None,
+    setup: options.Setup = None,
+    test_timeout: options.TestTimeout = None,
+    python: options.Python = None,
+    checker: options.Checker = None,
+    rounds: options.Rounds = None,
+    sandbox: options.Sandbox = None,
+    as_json: options.Json = False,
+) -> None:
+    """Turn an issue into a patch, with the evidence for it."""
+    flags = dict(locals())
+    from ...core.inputs import read_issue
+    from ...core.settings import load_settings, only_settings
+    from ...graphs import running
+    from .live import run_session
+
+    run_session(
+        lambda listen: running.fix(
+            read_issue(issue, message),
+            repo,
+            load_settings(repo, **only_settings(flags)),
+            repro=repro,
+            listen=listen,
+        ),
+        as_json,
+        apply=apply,
+    )

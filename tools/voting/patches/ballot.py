@@ -1,0 +1,242 @@
+"""Weighing the trials: who is dropped, who wins, and on what evidence. Nothing runs here."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from ....core.results.base import Check
+from ....core.results.vote import Cluster, Outcome, VoteResult
+from ..clusters import Fingerprints, cluster, differences, row
+from ..verdict import decide
+from .reproducer import Attempt
+from .trial import NO_OUTCOME, Kit, Trial
+
+UNPATCHED = "(unpatched)"
+_ORIGINS = {
+    "user": "your reproducer",
+    "issue": "the call quoted in the issue",
+    "model": "the model's reproducer",
+}
+_PROBES_NEEDED = 2
+
+Pick = Callable[[Sequence[str], Fingerprints], str | None]
+
+
+def weigh(kit: Kit, trials: Mapping[str, Trial], pick: Pick | None = None) -> VoteResult:
+    """`pick` is a published rule, which then chooses among the candidates that stand."""
+    probed = {name: trial for name, trial in trials.items() if trial.tests is not None}
+    rows = [kit.unpatched, *(trial.probed.outcomes for trial in probed.values())]
+    stable = [i for i in range(len(kit.probes)) if all(one[i].status not in NO_OUTCOME for one in rows)]
+    alive, dropped = _drop(kit, trials, stable)
+    inputs = [kit.probes[index].call for index in stable]
+    prints = {name: [trial.probed.outcomes[index] for index in stable] for name, trial in probed.items()}
+    matrix = {UNPATCHED: [kit.unpatched[index] for index in stable], **prints}
+    surviving = {name: prints[name] for name in alive}
+    clusters = sorted(
+        (_ordered(group, alive) for group in cluster(surviving)),
+        key=lambda group: _rank(alive[group.members[0]], group),
+    )
+    if pick and surviving and (picked := pick(inputs, surviving)):
+        first = [sorted(group.members, key=lambda name: name != picked) for group in clusters]
+        clusters = [group.model_copy(update={"members": m}) for group, m in zip(clusters, first, strict=True)]
+        clusters.sort(key=lambda group: group.members[0] != picked)
+    if clusters:
+        winner = clusters[0].members[0]
+        evidence = [
+            _reproducer_check(kit, alive[winner]),
+            tests_check(alive[winner]),
+            *_agreement_check(kit, alive, clusters, stable),
+            *([Check(name="behaviour", status="short", detail=d) for d in alive[winner].doubts[:2]]),
+            *types_check(alive[winner]),
+        ]
+    else:
+        reasons = listing(list(dict.fromkeys(dropped.values())), "; ")
+        winner, evidence = (
+            None,
+            [Check(name="candidates", status="failed", detail=f"no usable candidate: {reasons}")],
+        )
+    verdict, reason = decide(evidence)
+    return VoteResult(
+        verdict=verdict,
+        reason=reason,
+        winner=winner,
+        clusters=clusters,
+        dropped=dropped,
+        differences=differences(inputs, surviving),
+        evidence=evidence,
+        outcomes=[row(inputs, matrix, index) for index in range(len(inputs))],
+        notes=[
+            f"{p.call} has no stable outcome, and was left out" for p in kit.probes if p.call not in inputs
+        ],
+    )
+
+
+def _drop(
+    kit: Kit, trials: Mapping[str, Trial], stable: list[int]
+) -> tuple[dict[str, Trial], dict[str, str]]:
+    def fails(trial: Trial) -> str | None:
+        if trial.reproducer and trial.reproducer.error:
+            return f"the reproducer still fails ({_cause(trial.reproducer)})"
+        return None
+
+    def breaks(trial: Trial) -> str | None:
+        return f"it breaks {listing(trial.tests.broken)}" if trial.tests and trial.tests.broken else None
+
+    def idles(trial: Trial) -> str | None:
+        mends = (trial.reproducer and not trial.reproducer.error) or (trial.tests and trial.tests.fixed)
+        if mends or any(trial.probed.outcomes[index] != kit.unpatched[index] for index in stable):
+            return None
+        return "it changes nothing that was observed"
+
+    dropped = {name: t.refused or fails(t) or "" for name, t in trials.items() if t.tests is None}
+    alive = {name: trial for name, trial in trials.items() if name not in dropped}
+    # A model's reproducer may be wrong, a change to tested behaviour may be meant, and a refactor shows in
+    # nothing. So these rule a candidate out only where another does better; else a person decides.
+    tests: list[Callable[[Trial], str | None]] = [fails, breaks, idles]
+    for test in tests:
+        faults = {name: fault for name, trial in alive.items() if (fault := test(trial))}
+        if len(faults) < len(alive):
+            dropped |= faults
+            alive = {name: trial for name, trial in alive.items() if name not in faults}
+    return alive, dropped
+
+
+def _standing(trial: Trial) -> tuple[bool, int, int]:
+    return (
+        bool(trial.doubts),
+        len(trial.tests.broken if trial.tests else []),
+        -len(trial.tests.fixed if trial.tests else []),
+    )
+
+
+def _rank(best: Trial, group: Cluster) -> tuple[object, ...]:
+    return _standing(best), -len(group.members), group.failures, best.size
+
+
+def _ordered(group: Cluster, trials: Mapping[str, Trial]) -> Cluster:
+    def merit(name: str) -> tuple[object, ...]:
+        trial = trials[name]
+        return _standing(trial), len(trial.type_errors or []), len(trial.unreached), trial.size
+
+    return group.model_copy(update={"members": sorted(group.members, key=merit)})
+
+
+def _cause(attempt: Attempt) -> str:
+    last = attempt.output.rpartition("\n")[2][:120]
+    return last if last.startswith(attempt.error) else attempt.error
+
+
+def listing(items: Sequence[str], separator: str = ", ") -> str:
+    return separator.join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
+
+
+def _reproducer_check(kit: Kit, trial: Trial) -> Check:
+    if not (kit.reproducer and kit.failure and trial.reproducer):
+        return Check(name="reproducer", status="short", detail=kit.lacking)
+    origin = _ORIGINS[kit.reproducer.origin]
+    if trial.reproducer.error:
+        detail = f"no candidate passes {origin}, which may itself be wrong ({_cause(trial.reproducer)})"
+        return Check(name="reproducer", status="short", detail=detail)
+    detail = f"{origin} fails without the patch ({kit.failure.error}) and passes with it"
+    return Check(name="reproducer", status="passed", detail=detail)
+
+
+def tests_check(trial: Trial) -> Check:
+    tests = trial.tests
+    if tests and tests.broken:
+        return Check(name="tests", status="short", detail=f"no longer passing: {listing(tests.broken)}")
+    if tests and tests.blocked:
+        return Check(name="tests", status="short", detail=f"could not run: {listing(tests.blocked)}")
+    if not tests or not trial.confirmed:
+        detail = f"only the tests closest to the change were run, and {tests.kept if tests else 0} still pass"
+        return Check(name="tests", status="short", detail=detail)
+    parts = [f"all {tests.kept} that passed still pass"] if tests.kept else []
+    parts += [f"{len(tests.fixed)} that failed now pass"] if tests.fixed else []
+    parts += ["--test-timeout ended the run among the tests far from the change"] if tests.unfinished else []
+    return Check(
+        name="tests",
+        status="passed",
+        detail=f"tests: {', '.join(parts)}" if parts else "the project has no tests",
+    )
+
+
+def types_check(trial: Trial) -> list[Check]:
+    checker = trial.checker
+    if checker is None or trial.type_errors is None:
+        return [Check(name="types", status="short", detail=f"{checker} has not run")] if checker else []
+    if errors := [f"{e.path}:{e.line}: {e.message}" for e in trial.type_errors]:
+        return [
+            Check(name="types", status="short", detail=f"{checker} finds new errors: {listing(errors, '; ')}")
+        ]
+    return [Check(name="types", status="passed", detail=f"{checker} finds no new error")]
+
+
+def _agreement_check(
+    kit: Kit, alive: Mapping[str, Trial], clusters: list[Cluster], stable: list[int]
+) -> list[Check]:
+    leader, *rivals = clusters
+    trial = alive[leader.members[0]]
+    ours = trial.probed.outcomes
+    disputes = [
+        (rival, index)
+        for rival in rivals
+        for index in sorted(stable, key=lambda index: len(kit.probes[index].call))
+        if _contradicts(kit, index, ours[index], alive[rival.members[0]])
+    ]
+    vouched = kit.reproducer is not None and kit.reproducer.origin == "user"
+    if (
+        vouched
+    ):  # The user's reproducer stands in for agreement, unless the leader is a mere pick among equals.
+        disputes = [
+            (rival, index)
+            for rival, index in disputes
+            if len(rival.members) >= len(leader.members)
+            and _standing(alive[rival.members[0]]) == _standing(trial)
+        ]
+    changed = [index for index in stable if ours[index] != kit.unpatched[index]]
+    telling = [
+        index for index in stable if index in changed or (trial.probed.reached[index] and ours[index].ok)
+    ]
+    if disputes:
+        rival, index = disputes[0]
+        theirs = alive[rival.members[0]].probed.outcomes[index]
+        short = (
+            f"candidates disagree on {kit.probes[index].call}: "
+            f"{leader.members[0]} gives {ours[index]}, {rival.members[0]} gives {theirs}"
+        )
+    elif vouched or not kit.reproducer:
+        return []
+    elif len(leader.members) < 2:
+        short = "no second candidate behaves the same"
+    elif len(telling) < _PROBES_NEEDED or trial.unreached:
+        where = f" in {listing(trial.unreached)}" if trial.unreached else ""
+        short = f"too few probes run the changed lines{where}"
+    elif not changed and not any(one.grown for one in kit.sets):
+        short = "no probe beyond the reproducer shows the change"
+    else:
+        detail = (
+            f"{len(leader.members)} separately sampled candidates agree on {len(stable)} probes, "
+            f"{len(telling)} of which run the changed lines"
+        )
+        return [Check(name="agreement", status="passed", detail=detail)]
+    return [Check(name="agreement", status="short", detail=short)]
+
+
+def _contradicts(kit: Kit, index: int, ours: Outcome, rival: Trial) -> bool:
+    """A rival that merely breaks what worked, or a documented example, says nothing of the issue."""
+    probe, preserved = kit.probes[index], ours == kit.unpatched[index]
+    if rival.probed.outcomes[index] == ours or probe.expected is not None:
+        return False
+    return not (preserved and ours.ok and (probe.keep or index in rival.accidents))
+
+
+def behaviour_change(kit: Kit, before: Trial, after: Trial) -> str | None:
+    """Return something that worked in `before` and is not the same in `after`."""
+    if after.reproducer and after.reproducer.error and not (before.reproducer and before.reproducer.error):
+        return "the reproducer fails"
+    if after.tests is None:
+        return after.refused
+    if broken := sorted(set(after.tests.broken).difference(before.tests.broken if before.tests else [])):
+        return f"it breaks {listing(broken)}"
+    for probe, old, new in zip(kit.probes, before.probed.outcomes, after.probed.outcomes, strict=True):
+        if old.ok and old != new:
+            return f"{probe.call} gave {old}, and now gives {new}"
+    return None

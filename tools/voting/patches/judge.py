@@ -1,0 +1,97 @@
+"""Judging patches, for `fix` and for `vote` alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from ....core.results.vote import VoteResult
+from ...repo.project import Project
+from ...repo.snapshot import Changes, digest
+from ...repo.source import source_text
+from ...repo.workspace import PARALLEL
+from ...typecheck.check import new_errors
+from ..ballot import Ballot
+from ..clusters import Fingerprints
+from ..rules import RULES
+from .ballot import Pick, weigh
+from .reach import SMALL_SUITE, suite_files
+from .trial import Kit, Trial, confirm, try_candidate
+
+Progress = Callable[[str], None]
+# A candidate's changes, or the reason why it has none.
+Entrant = Changes | str
+
+
+def judge(
+    project: Project, kit: Kit, candidates: Mapping[str, Entrant], trials: Mapping[str, Trial], say: Progress
+) -> tuple[dict[str, Trial], VoteResult]:
+    """Try the candidates that have no trial yet, then run all tests on the leader until one holds."""
+    by_content = {_content(candidates[name]): trial for name, trial in trials.items()}
+    fresh = {_content(changes): name for name, changes in reversed(list(candidates.items()))}
+
+    def run(name: str) -> Trial:
+        changes = candidates[name]
+        if isinstance(changes, str):
+            return Trial(size=0, refused=changes)
+        say(f"running {name}")
+        return try_candidate(project, kit, changes)
+
+    waiting = {content: name for content, name in reversed(fresh.items()) if content not in by_content}
+    with ThreadPoolExecutor(PARALLEL) as pool:
+        by_content |= zip(waiting, pool.map(run, waiting.values()), strict=True)
+    while True:
+        done = {name: by_content[_content(changes)] for name, changes in candidates.items()}
+        ballot = weigh(kit, done, _published_rule(project, candidates))
+        if not ballot.winner or not _worth_confirming(project, ballot, done[ballot.winner]):
+            return done, ballot
+        say(f"running the remaining tests on {ballot.winner}")
+        changes = changes_of(candidates[ballot.winner])
+        by_content[_content(changes)] = confirm(project, done[ballot.winner], changes)
+
+
+def check_types(
+    project: Project, candidates: Mapping[str, Entrant], trials: Mapping[str, Trial], name: str
+) -> dict[str, Trial]:
+    """Return the trials with the new type errors of one candidate, and of its exact copies."""
+    trial = trials[name].model_copy(update={"type_errors": new_errors(project, changes_of(candidates[name]))})
+    return {other: trial if candidates[other] == candidates[name] else old for other, old in trials.items()}
+
+
+def _published_rule(project: Project, candidates: Mapping[str, Entrant]) -> Pick | None:
+    def pick(inputs: Sequence[str], fingerprints: Fingerprints) -> str | None:
+        programs = {
+            name: "\n".join(
+                source_text(p, data or b"")
+                for p, data in changes_of(candidates[name]).items()
+                if p.endswith(".py")
+            )
+            for name in fingerprints
+        }
+        return RULES[project.settings.rule](
+            Ballot(programs, inputs, fingerprints, [], dict.fromkeys(programs, ()))
+        )
+
+    return None if project.settings.rule == "default" else pick
+
+
+def _worth_confirming(project: Project, ballot: VoteResult, trial: Trial) -> bool:
+    """A large suite takes minutes, so it runs only when all else speaks for `verified`."""
+    if trial.confirmed:
+        return False
+    if len(suite_files(project.snapshot)) <= SMALL_SUITE:
+        return True
+    if trial.awaits_types or trial.type_errors:
+        return False
+    others_pass = all(
+        check.status == "passed" for check in ballot.evidence if check.name not in ("tests", "types")
+    )
+    return others_pass and trial.tests is not None and not trial.tests.broken and not trial.tests.blocked
+
+
+def changes_of(entrant: Entrant) -> Changes:
+    return {} if isinstance(entrant, str) else entrant
+
+
+def _content(changes: Entrant) -> str:
+    if isinstance(changes, str):
+        return changes
+    return repr(sorted((path, data and digest(data)) for path, data in changes.items()))

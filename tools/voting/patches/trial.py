@@ -1,0 +1,156 @@
+"""What is observed of one candidate. The weighing is in `ballot`."""
+
+import re
+from collections.abc import Iterator
+
+from ....core.results.base import Record
+from ....core.results.typecheck import TypeIssue
+from ....core.results.vote import Outcome
+from ...repo.patches import changed_lines
+from ...repo.project import Project
+from ...repo.snapshot import Changes
+from ...typecheck.check import checker_for
+from ..examples import Example
+from ..expectation import meets
+from .conduct import added_text, changed_definitions, code_only, harness_awareness, special_case
+from .probes import Probe, Probed, ProbeSet, run_probes, run_twice
+from .reproducer import Attempt, Reproducer, attempt
+from .suite import SuiteReport, run_as_delivered, run_closest, run_rest
+
+NO_OUTCOME = ("unstable", "unprintable", "skipped")
+_DEFINITIONS_TRACED = 6
+
+
+class Kit(Record):
+    """What candidates are judged by, and what the unpatched code does with it.
+
+    Where there is no reproducer, `lacking` says why. A type repair needs none, and may touch only tests.
+    """
+
+    reproducer: Reproducer | None = None
+    failure: Attempt | None = None
+    lacking: str = "there is no reproducer"
+    sets: list[ProbeSet] = []
+    unpatched: list[Outcome] = []
+    for_repair: bool = False
+
+    @property
+    def probes(self) -> list[Probe]:
+        return [probe for one in self.sets for probe in one.probes]
+
+
+class Trial(Record):
+    """`tests` is None for a candidate that was ruled out before them; `type_errors` until they are sought.
+
+    `accidents` are the probes that returned a value before and now fail in a way that the patch does not
+    spell out. `unreached` are the changed functions that no probe runs. `confirmed`: all tests were run.
+    """
+
+    size: int
+    reproducer: Attempt | None = None
+    probed: Probed = Probed()
+    accidents: list[int] = []
+    unreached: list[str] = []
+    doubts: list[str] = []
+    tests: SuiteReport | None = None
+    confirmed: bool = False
+    checker: str | None = None
+    type_errors: list[TypeIssue] | None = None
+    refused: str | None = None
+
+    @property
+    def awaits_types(self) -> bool:
+        return self.checker is not None and self.type_errors is None
+
+
+def with_probes(project: Project, kit: Kit, sets: list[ProbeSet]) -> Kit:
+    """Add probes to the kit, with their outcomes on the unpatched code."""
+    outcomes = run_twice(project, sets, {}, {}).outcomes
+    return kit.model_copy(update={"sets": [*kit.sets, *sets], "unpatched": [*kit.unpatched, *outcomes]})
+
+
+def try_candidate(project: Project, kit: Kit, changes: Changes) -> Trial:
+    """Run the reproducer, the probes and the closest tests on the candidate's code."""
+    snapshot = project.snapshot
+    code = code_only(snapshot, changes)
+    lines = changed_lines(snapshot, code)
+    size = sum(map(len, changed_lines(snapshot, changes).values()))
+    if not code and not kit.for_repair:
+        return Trial(
+            size=size, refused="it changes only tests or settings" if changes else "it changes nothing"
+        )
+    result = None
+    if kit.reproducer:
+        result = attempt(project, kit.reproducer, code, kit.failure)
+        if not result.error:
+            result = attempt(project, kit.reproducer, code, kit.failure)  # One pass may be luck.
+        if result.error and kit.reproducer.origin != "model":
+            return Trial(size=size, reproducer=result)
+    probed = run_twice(project, kit.sets, code, lines)
+    added = added_text(snapshot, code)
+    accidents = [
+        index
+        for index, (before, after) in enumerate(zip(kit.unpatched, probed.outcomes, strict=True))
+        if before.ok and not after.ok and after.status not in NO_OUTCOME
+        if not re.search(rf"raise\s+(\w+\.)*{re.escape(after.status)}\b", added)
+    ]
+    doubts = [harness_awareness(snapshot, code), *_probe_doubts(kit, probed, accidents)]
+    if kit.reproducer and probed.outcomes == kit.unpatched and any(one.grown for one in kit.sets):
+        value = special_case(snapshot, code, kit.reproducer.source)
+        doubts.append(
+            value and f"it tests for the reproducer's own value {value}, and changes no other input"
+        )
+    return Trial(
+        size=size,
+        reproducer=result,
+        probed=probed,
+        accidents=accidents,
+        unreached=_unreached(project, kit, code, probed),
+        doubts=[doubt for doubt in doubts if doubt],
+        tests=run_closest(project, code),
+        checker=checker_for(project, changes),
+    )
+
+
+def confirm(project: Project, trial: Trial, changes: Changes) -> Trial:
+    """Run the remaining tests, and those that the candidate edited."""
+    code = code_only(project.snapshot, changes)
+    rest = run_rest(project, code)
+    if code != changes:
+        rest += run_as_delivered(project, changes)
+    # Only the leader gets here, so what it fixes here must not rank it above the others.
+    tests = (trial.tests or SuiteReport()) + rest.model_copy(update={"fixed": []})
+    return trial.model_copy(update={"tests": tests, "confirmed": True})
+
+
+def _probe_doubts(kit: Kit, probed: Probed, accidents: list[int]) -> Iterator[str]:
+    # With the user's reproducer a guess at the function's domain must not stand in the way.
+    trusted = kit.reproducer is not None and kit.reproducer.origin == "user"
+    grown = [one.grown for one in kit.sets for _ in one.probes]
+    failure = (kit.failure.error if kit.failure else "").replace("TimeoutError", "timeout")
+    for index, (probe, before, after) in enumerate(
+        zip(kit.probes, kit.unpatched, probed.outcomes, strict=True)
+    ):
+        if before.status in NO_OUTCOME or after.status in NO_OUTCOME:
+            continue
+        if probe.expected is not None:
+            documented = Example("", "", probe.expected)
+            if not meets(after, documented) and (meets(before, documented) or not trusted):
+                yield f"{probe.call} gives {after}, where the code's own example says {probe.expected}"
+        elif trusted and grown[index]:
+            continue
+        elif index in accidents or (probe.keep and before.ok and before != after):
+            yield f"{probe.call} gave {before}, and now gives {after}"
+        elif before.status == after.status == failure and not trusted:
+            yield f"{probe.call} still fails as the reproducer did: {after}"
+
+
+def _unreached(project: Project, kit: Kit, code: Changes, probed: Probed) -> list[str]:
+    definitions = changed_definitions(project.snapshot, code) if kit.sets and kit.reproducer else {}
+    if len(definitions) == 1 and any(probed.reached):
+        return []
+    return [
+        name
+        for number, (name, lines) in enumerate(definitions.items())
+        if number >= _DEFINITIONS_TRACED or not any(run_probes(project, kit.sets, code, lines).reached)
+    ]
