@@ -1,11 +1,12 @@
 """How well and how fast citations are found, against official links, courts' own fields and eyecite.
 
-`data` is the folder with `kr/` and `us/`. Each measure reads one half of its rows, split by a hash of the row's
-id: the extractors are developed on `"development"`, and reported on `"test"`.
+`data` is the folder with `kr/` and `us/`. Each measure reads one half of its rows, split by a hash of
+the row's id: the extractors are developed on `"development"`, and reported on `"test"`.
 """
 
 import gzip
 import json
+import logging
 import re
 import time
 import zlib
@@ -118,19 +119,20 @@ def _written(mentions: list[Mention]) -> Iterator[tuple[Mention, str, str]]:
 
 
 def against_uslm(data: Path, half: Half = "test") -> Agreement:
-    """Compare with the links of the US Code. They skip most lists and ranges, so their view is the linked text."""
+    """Compare with the US Code's own links. They skip most lists, so their view is the linked text."""
     texts: list[tuple[set[Provision], set[Provision], set[Provision]]] = []
     for row in _rows(data / "us" / "uslm_refs.jsonl.gz", half):
-        links = [(link, ref["span_text"]) for ref in row["refs"] if (link := _LINK.match(ref["href"]))]
+        passage: str = row["text"]
+        links = [(link, str(ref["span_text"])) for ref in row["refs"] if (link := _LINK.match(ref["href"]))]
         gold = {(f"{link[1]} U.S.C.", link[2].replace("–", "-")) for link, _ in links}
-        spans = [each.span() for _, text in links for each in re.finditer(re.escape(text), row["text"])]
+        spans = [each.span() for _, text in links for each in re.finditer(re.escape(text), passage)]
         # A link to a note points at the section under which the note is printed.
         found = {
             (
                 (act, article.removesuffix(" note")),
                 any(mention.start < b and a < mention.end for a, b in spans),
             )
-            for mention, act, article in _written(extract(row["text"], "us", within=row["in_act"]))
+            for mention, act, article in _written(extract(passage, "us", within=row["in_act"]))
         }
         texts.append((gold, {each for each, _ in found}, {each for each, linked in found if linked}))
     return _agreement(texts)
@@ -150,7 +152,7 @@ def _outside_brackets(text: str) -> str:
 
 
 def against_korean_fields(data: Path, half: Half = "test") -> Agreement:
-    """Compare with a script's parse of the courts' 참조조문, which drops all brackets, "(현행 제202조 참조)" too."""
+    """Compare with a script's parse of the courts' 참조조문, which drops whatever is in brackets."""
     acts = frozenset(name["name"] for act in _rows(data / "kr" / "acts.jsonl.gz") for name in act["names"])
     texts: list[tuple[set[Provision], set[Provision], set[Provision]]] = []
     for row in _rows(data / "kr" / "gold_index.jsonl.gz", half):
@@ -201,13 +203,14 @@ def _timed(read: Callable[[str], Any], texts: list[str]) -> tuple[list[Any], flo
 def against_eyecite(data: Path, half: Half = "test", megabytes: float = 3.0) -> Race:
     """Race eyecite on opinions drawn by hash. Both read cases as well as statutes.
 
-    eyecite gets its default tokenizer, and the text with white space collapsed, as its documentation advises;
-    that cleaning is not timed.
+    eyecite gets its fastest tokenizer, Hyperscan, and the text with white space collapsed. Neither compiling
+    the tokenizer nor that cleaning is timed.
     """
     try:
-        eyecite: Any = import_module("eyecite")
+        eyecite = import_module("eyecite")
+        import_module("hyperscan")
     except ImportError as error:
-        raise UsageError("the comparison needs eyecite: install vouchgraph[eval]") from error
+        raise UsageError("the comparison needs eyecite and hyperscan: install vouchgraph[eval]") from error
     opinions = [row["text"] for row in _rows(data / "us" / "decisions.jsonl.gz", half)]
     texts: list[str] = []
     size = 0.0
@@ -217,7 +220,10 @@ def against_eyecite(data: Path, half: Half = "test", megabytes: float = 3.0) -> 
             size += len(text.encode()) / 1e6
     cleaned: list[str] = [eyecite.clean_text(text, ["all_whitespace"]) for text in texts]
     ours, seconds = _timed(lambda text: extract(text, "us"), texts)
-    theirs, eyecite_seconds = _timed(eyecite.get_citations, cleaned)
+    tokenizer = import_module("eyecite.tokenizers").HyperscanTokenizer()
+    # It logs each overlap that it cannot settle.
+    logging.getLogger("eyecite").setLevel(logging.ERROR)
+    theirs, eyecite_seconds = _timed(lambda text: eyecite.get_citations(text, tokenizer=tokenizer), cleaned)
     return Race(
         megabytes=size,
         occurrences=sum(len(_OCCURRENCE.findall(text)) for text in texts),

@@ -1,9 +1,13 @@
-"""The text of a user's document: plain, Markdown, HTML, RTF, DOCX or PDF."""
+"""The text of a user's document: plain, Markdown, HTML, RTF, DOCX or PDF.
+
+Each format's library is loaded when a file needs it.
+"""
 
 import io
 import re
 import zipfile
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +31,13 @@ _STAMP_LENGTH = 200
 
 def html_text(markup: str) -> str:
     """Return the text of an HTML page, a line for each block, with raised numbers as superscript digits."""
-    from lxml import etree  # pyright: ignore[reportAttributeAccessIssue, reportUnknownVariableType]
-
-    library: Any = etree  # pyright: ignore[reportUnknownVariableType]
-    parser = library.HTMLParser(target=_HtmlText(), huge_tree=True)
+    parser = import_module("lxml.etree").HTMLParser(target=_HtmlText(), huge_tree=True)
     parser.feed(markup + "\n")
     return parser.close()
 
 
 class _HtmlText:
-    """A target for lxml's parser. Taking its events needs no tree, so no depth of nesting cuts the text short."""
+    """A target for lxml's parser. It builds no tree, so no depth of nesting cuts the text short."""
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
@@ -87,18 +88,18 @@ def _read_binary(path: Path) -> bytes:
 
 
 def _read_rtf(path: Path) -> str:
-    from striprtf.striprtf import rtf_to_text  # pyright: ignore[reportUnknownVariableType]
-
     try:
-        return str(rtf_to_text(read_text(path)))  # pyright: ignore[reportUnknownArgumentType]
+        return import_module("striprtf.striprtf").rtf_to_text(read_text(path))
     except (ValueError, LookupError) as error:
         raise UsageError(f"{path} is not a readable RTF file: {error}") from error
 
 
-def _read_docx(path: Path) -> str:
-    import mammoth
+def _no_picture(_: object) -> list[object]:
+    return []
 
-    library: Any = mammoth
+
+def _read_docx(path: Path) -> str:
+    mammoth = import_module("mammoth")
     data = io.BytesIO(_read_binary(path))
     try:
         unpacked = sum(
@@ -106,8 +107,9 @@ def _read_docx(path: Path) -> str:
         )
         if unpacked > MAX_MARKUP_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_MARKUP_BYTES // 2**20} MB")
-        pictures: Callable[[Any], list[Any]] = lambda _: []  # noqa: E731
-        markup = library.convert_to_html(data, convert_image=pictures, include_embedded_style_map=False).value
+        markup = mammoth.convert_to_html(
+            data, convert_image=_no_picture, include_embedded_style_map=False
+        ).value
     except zipfile.BadZipFile as error:
         raise UsageError(f"{path} is damaged, has a password, or is not a DOCX file") from error
     except Exception as error:  # The reader lets whatever a damaged part causes go through.
@@ -117,15 +119,13 @@ def _read_docx(path: Path) -> str:
 
 
 def _page_text(page: Any) -> str:
-    """Return a page's text. A PDF has no superscripts, only raised digits, which would turn 173² into 1732."""
-    from pypdfium2 import raw
-
-    library: Any = raw
+    """Return a page's text, with raised digits as superscripts, so that 173² does not become 1732."""
+    raw = import_module("pypdfium2.raw")
     characters = page.get_textpage()
     text: str = characters.get_text_range()
 
     def box(index: int) -> tuple[float, float, float, float]:
-        return characters.get_charbox(library.FPDFText_GetCharIndexFromTextIndex(characters, index))
+        return characters.get_charbox(raw.FPDFText_GetCharIndexFromTextIndex(characters, index))
 
     def mark(number: re.Match[str]) -> str:
         _, bottom, right, top = box(number.start())
@@ -148,8 +148,7 @@ def _page_text(page: Any) -> str:
 
 
 def _is_scan(page: Any, text: str) -> bool:
-    from pypdfium2 import raw
-
+    raw = import_module("pypdfium2.raw")
     if len(text.strip()) > _STAMP_LENGTH:
         return False
     width, height = page.get_size()
@@ -158,13 +157,11 @@ def _is_scan(page: Any, text: str) -> bool:
 
 
 def _read_pdf(path: Path) -> str:
-    import pypdfium2
-
-    library: Any = pypdfium2
+    pdfium = import_module("pypdfium2")
     pages: list[str] = []
     size = 0
     try:
-        with library.PdfDocument(_read_binary(path)) as document:
+        with pdfium.PdfDocument(_read_binary(path)) as document:
             for number, page in enumerate(document, 1):
                 pages.append(text := _page_text(page))
                 if _is_scan(page, text):
@@ -172,8 +169,8 @@ def _read_pdf(path: Path) -> str:
                 if (size := size + len(text)) > MAX_BYTES:
                     raise UsageError(f"{path} holds more than the limit of {MAX_BYTES // 2**20} MB of text")
                 page.close()
-    except library.PdfiumError as error:
-        if error.err_code in (library.raw.FPDF_ERR_PASSWORD, library.raw.FPDF_ERR_SECURITY):
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise UsageError(f"{path} is encrypted; save a copy without the password") from error
         raise UsageError(f"{path} is damaged, or is not a PDF file") from error
     text = "\n".join(pages)

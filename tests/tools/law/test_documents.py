@@ -45,7 +45,7 @@ def paragraph(text, more=""):
 
 
 def test_html_keeps_blocks_apart_and_words_together():
-    page = "<style>p{}</style><p>ст.&nbsp;1<b>73</b><sup>2</sup></p><table><tr><td>1<td>2</table><script>x</script>"
+    page = "<style>p{}</style><p>ст.&nbsp;1<b>73</b><sup>2</sup></p><table><td>1<td>2</table><script>x"
     assert html_text(page) == "ст. 173²\n1 2"
 
 

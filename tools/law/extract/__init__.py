@@ -9,7 +9,7 @@ from .page import Page
 
 __all__ = ["Kind", "Mention", "extract"]
 
-# Each is a package with `LETTERS` and `search`, imported when asked for, since its patterns are slow to compile.
+# Each is a package with `LETTERS` and `search`, imported on demand: its patterns are slow to compile.
 _JURISDICTIONS = ("ua", "kr", "us")
 
 

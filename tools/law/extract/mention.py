@@ -11,7 +11,8 @@ Kind = Literal["statute", "case", "regulation", "unresolved"]
 class Mention:
     """One cited provision, case or instrument, at `[start:end]` of the text that was searched.
 
-    A list gives one mention for each item, with spans that do not overlap. The members of a range share a span.
+    A list gives one mention for each item, with spans that do not overlap.
+    The members of a range share a span.
     """
 
     text: str

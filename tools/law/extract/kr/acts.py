@@ -14,17 +14,20 @@ PRIVATE = Source("unresolved", key="private")
 _OPENERS = {"」": "「", "』": "『", '"': '"', "'": "'", ">": "<", "》": "《", "〉": "〈", "]": "["}
 _BRACKETS = re.compile(r"[(\[](?:[^()\[\]]{1,200}+|[(\[][^()\[\]]{0,100}+[)\]]){1,7}+[)\]] ?\Z")
 _PARTICLE = re.compile(
-    r"(?<=[법률령칙」』)])(?:상의?|의|은|는|도|에서는?|에는| ?중|,|:|(?: ?제 ?[0-9]{1,2} ?[편장절관]){1,4}) ?\Z"
+    r"(?<=[법률령칙」』)])(?:상의?|의|은|는|도|에서는?|에는| ?중|,"
+    r"|:|(?: ?제 ?[0-9]{1,2} ?[편장절관]){1,4}) ?\Z"
 )
 _ANNEX = re.compile(r"(?:시행 ?령|시행 ?규칙|시행세칙|부 ?칙)\Z")
 _LAW_ENDING = re.compile(r"(?:법|법률|法)\Z")
 _REGULATION_ENDING = re.compile(r"(?:령|규칙|규정|조례|세칙|고시|지침|예규|규준|기준|요령)\Z")
 _TREATY_ENDING = re.compile(r"(?:협약|조약|협정|의정서|헌장|조례안|법안)\Z")
 _PRIVATE_ENDING = re.compile(
-    r"(?:정관|약관|계약서?|약정서?|합의서|각서|규약|회칙|학칙|사규|내규|취업 ?규칙|단체 ?협약|(?<![가-힣])(?<!공무원 )(?:인사|인사관리|보수|복무|상벌|징계|퇴직금|퇴직금지급) ?규정)\Z"
+    r"(?:정관|약관|계약서?|약정서?|합의서|각서|규약|회칙|학칙|사규|내규|취업 ?규칙|단체 ?협약"
+    r"|(?<![가-힣])(?<!공무원 )(?:인사|인사관리|보수|복무|상벌|징계|퇴직금|퇴직금지급) ?규정)\Z"
 )
 _POINTER = re.compile(
-    r"(?<![가-힣])(?:(?P<same>같은|동|위|이|본|그|당해|해당|상기|전기|개정|현행|신|구) ?)?(?P<noun>법률|법|영|령|규칙|규정|조례|협약|특례법|특별법)\Z"
+    r"(?<![가-힣])(?:(?P<same>같은|동|위|이|본|그|당해|해당|상기|전기|개정|현행|신|구) ?)?"
+    r"(?P<noun>법률|법|영|령|규칙|규정|조례|협약|특례법|특별법)\Z"
 )
 _SAME = re.compile(r"(?<![가-힣])(?:같은|동|위|그) ?\Z")
 _GLUED = re.compile(
@@ -34,13 +37,15 @@ _FORMER = re.compile(
     r"(?<![가-힣])(?:\(구\)|구|舊|(?:개정|폐지)(?:되기)? ?이?전의?|종전의?|폐지된) ?[「『\"']?\Z"
 )
 _FOREIGN = re.compile(
-    r"(?<![가-힣])(?:독일|일본국?|프랑스|미국|영국|중국|스위스|오스트리아|대만|북한|의용|중화민국|연방|(?:뉴욕|캘리포니아|델라웨어) ?주)의? (?:구 )?\Z"
+    r"(?<![가-힣])(?:독일|일본국?|프랑스|미국|영국|중국|스위스|오스트리아|대만|북한|의용|중화민국|연방"
+    r"|(?:뉴욕|캘리포니아|델라웨어) ?주)의? (?:구 )?\Z"
 )
 _CURRENT = re.compile(r"현행 ?\Z")
 _SUPERSEDED = re.compile(r"(?:되기|개정|폐지|변경|삭제) ?이?전|전의 ?것|폐지")
 _DATE = re.compile(r"([0-9]{4}) ?[.년] ?([0-9]{1,2}) ?[.월] ?([0-9]{1,2})")
 DEFINITION = re.compile(
-    r"이하,? ?(?:(?:단순히|줄여서?|편의상) )?[\"'「]?(?P<alias>[가-힣·][가-힣· ]{0,30}?)[\"'」]? ?(?:이?라고?만?|으?로 약칭|\))"
+    r"이하,? ?(?:(?:단순히|줄여서?|편의상) )?[\"'「]?(?P<alias>[가-힣·][가-힣· ]{0,30}?)[\"'」]? ?"
+    r"(?:이?라고?만?|으?로 약칭|\))"
 )
 
 
@@ -51,7 +56,7 @@ class Name:
 
 
 def as_of(source: Source, remarks: str) -> Source:
-    """Apply "(2016. 1. 6. 법률 제13719호로 개정되기 전의 것)", whose last date is when the next version was promulgated."""
+    """Apply "(2016. 1. 6. … 개정되기 전의 것)", whose last date is when the next version was promulgated."""
     if source is PRIVATE or not _SUPERSEDED.search(remarks):
         return source
     dates = _DATE.findall(remarks)
@@ -204,7 +209,7 @@ class Acts:
         return Name(pointer.start(), replace(source, inferred=source.act is not None))
 
     def _known(self, end: int, floor: int) -> Name | None:
-        """Return the longest known name that ends at `end` and starts a word, so that 군형법 is never 형법."""
+        """Return the longest known name that ends at `end` and starts a word: 군형법 is never 형법."""
         text = self._text
         if not (_LAW_ENDING.search(text, max(end - 2, 0), end) or self._aliases):
             return None

@@ -9,11 +9,14 @@ LONGEST_NAME = 100
 _LINKED = re.compile(r"(?:관한|위한|대한|따른|의한|인한|관하는|및|등)\Z")
 _WORD_BEFORE = re.compile(r"(?<![가-힣一-龥A-Za-z0-9·])[가-힣一-龥A-Za-z0-9·]{1,60}+ ?\Z")
 _GENERIC = re.compile(
-    r"법률|(?:특별|특례|(?:특별|임시)조치|기본|촉진|지원)?법|규칙|규정|조례|(?:긴급명)?령|협약|조약|협정|지침|고시|기준"
+    r"법률|(?:특별|특례|(?:특별|임시)조치|기본|촉진|지원)?법|규칙|규정|조례|(?:긴급명)?령|협약|조약"
+    r"|협정|지침|고시|기준"
 )
 _OUTSIDE_ANY_NAME = re.compile(
-    r"(?:[은는이고며면여서다된될할던히게만라니데써]|[으므]로|에도|대해|의해|[0-9][조항호목]\w{0,2}|법|법률|령|규칙|개정전)\Z"
-    r"|^(?:구|위|동|그|또|즉|각|바|현행|개정|한편|또한|결국|당시|같은|정한|소정의|경우|결과|이상|참조|그러나|[원피]고가)\Z"
+    r"(?:[은는이고며면여서다된될할던히게만라니데써]|[으므]로|에도|대해|의해|[0-9][조항호목]\w{0,2}|법"
+    r"|법률|령|규칙|개정전)\Z"
+    r"|^(?:구|위|동|그|또|즉|각|바|현행|개정|한편|또한|결국|당시|같은|정한|소정의|경우|결과|이상|참조"
+    r"|그러나|[원피]고가)\Z"
 )
 _INFLECTED = re.compile(r"[의에을를와과한가로도나인른어아상]\Z")
 _SHORT_NAME_WORDS = 3
@@ -33,7 +36,8 @@ def start_of_name(page: Page, end: int, floor: int) -> int:
     written = [word[0].strip() for word in words]
     if written[0].startswith("관한") or (_GENERIC.fullmatch(written[0]) and _LINKED.search(written[1])):
         return start
-    # "자동차 운수사업법" is one name, "규정인 회사정리법" is not: plain nouns count only if nothing else leads up to them.
+    # "자동차 운수사업법" is one name, "규정인 회사정리법" is not:
+    # plain nouns count only if nothing else leads up to them.
     nouns = next(
         (index for index, word in enumerate(written) if index and _INFLECTED.search(word)), len(words)
     )

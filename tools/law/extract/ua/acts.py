@@ -7,7 +7,7 @@ from ..names import name_index, name_key
 from ..page import UNRESOLVED, Page, Source, day
 from .codes import CODES, LAWS, Code
 
-MONTHS = "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня"
+MONTHS: str = "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня"
 YEAR_WORD = r"(?: ?(?:року|р\b\.?))?"
 DATE = rf"[0-9]{{1,2}}(?:\.[0-9]{{1,2}}\.| (?:{MONTHS.replace(' ', '|')}) )[0-9]{{2,4}}{YEAR_WORD}"
 NUMBER_SIGN = r"(?:№|N[о°]?\.?) ?"
@@ -17,7 +17,7 @@ _ROMAN = str.maketrans("ХІУ", "XIV")
 
 
 def _inflected(name: str) -> str:
-    """Return a pattern for a code's name in any case, with the country left out at its end and optional inside."""
+    """Return a pattern for a code's name in any case, without a final "України"."""
     words = name.removesuffix(" України").lower().split()
     head = next(index for index, word in enumerate(words) if word in ("кодекс", "конституція"))
     stems = [re.sub("(?:ий|я)$", "", word).replace("-", "[- ]{0,3}") + _ENDING for word in words[: head + 1]]
@@ -34,7 +34,8 @@ _NUMBERED = {**{code.number: code.name for code in CODES}, **LAWS}
 _STARTS = "|".join(sorted({code.name[:4] for code in CODES}))
 
 _NAME = re.compile(
-    r"(?<![^\W\d])(?<!')(?:(?P<pointer>(?i:(?:ц(?:ього|ей|им|ьому)|т(?:ого|ой|им|ому)|(?:вище)?(?:дан|вказан|зазначен|назван"
+    r"(?<![^\W\d])(?<!')(?:(?P<pointer>"
+    r"(?i:(?:ц(?:ього|ей|им|ьому)|т(?:ого|ой|им|ому)|(?:вище)?(?:дан|вказан|зазначен|назван"
     r"|згадан|наведен|указан)(?:ого|ий|им|ому))(?: же?)?(?: сам(?:ого|ий|им|ому))? ))?"
     rf"(?:(?P<basic>(?i:основн{_ENDING} закон{_ENDING}))\b|(?P<law>(?i:закон(?:у|ом|і|а)?)|ЗУ|З\.У\.)(?!\w)"
     rf"|(?P<short>(?i:{'|'.join(sorted(_BY_ABBREVIATION, key=len, reverse=True))}))(?P<country>У)?\b"
@@ -43,21 +44,27 @@ _NAME = re.compile(
 _BARE_CODE = re.compile(rf"(?i:кодекс{_ENDING})\b")
 _COUNTRY = re.compile(
     r" (?:(?i:України)\b|(?P<soviet>У[РС]СР|Української РСР)"
-    r"|(?P<foreign>РФ|СРСР|РРФСР|США|ФРН|АРК|Украины|(?:Російської|Автономної|Республіки|Королівства|Сполучених)"
+    r"|(?P<foreign>РФ|СРСР|РРФСР|США|ФРН|АРК|Украины"
+    r"|(?:Російської|Автономної|Республіки|Королівства|Сполучених)"
     r"(?: [А-ЯІЇЄ]\w{2,15}){1,2}|[А-ЯІЇЄ]\w{2,15}(?:ії|щі|ччини|русі|дови|ької Республіки)\b))"
 )
 _DETAIL = re.compile(
-    rf",? ?(?:від (?P<date>{DATE})|\(?(?P<year>(?:19|20)[0-9]{{2}}) ?(?:року|р\b\.?)\)?|\((?P<bare_year>19[0-9]{{2}})\)"
+    rf",? ?(?:від (?P<date>{DATE})|\(?(?P<year>(?:19|20)[0-9]{{2}}) ?(?:року|р\b\.?)\)?"
+    r"|\((?P<bare_year>19[0-9]{2})\)"
     rf"|{NUMBER_SIGN}(?P<number>[0-9]{{1,5}}к?(?:/[0-9]{{2}})?(?: ?- ?(?:[ХІVУ]{{1,5}}|ВР|[0-9]{{2}})\b)?)"
     r"|(?:[«\"]|,,|'')\s?(?P<title>(?i:про|основи) [^«»\"]{2,300}+)(?:[«\"](?=\w)[^«»\"]{2,300}+)?[»\"]"
     r"|\((?:на)?далі(?: (?:по тексту|за текстом|також))?[ ,:-]{1,4}(?P<alias>[^()]{2,80})\)"
     r"|\(?(?P<version>[ву] (?:(?:попередній|старій|первинній) редакції|ред(?:акції|\.))"
-    rf"(?P<when>(?<!\w)[^()]{{0,160}}\)|,? (?:[^().;0-9]{{0,40}}(?:{DATE}|[0-9]{{4}}{YEAR_WORD}))|[^().;]{{0,160}}\))?))"
+    rf"(?P<when>(?<!\w)[^()]{{0,160}}\)|,? (?:[^().;0-9]{{0,40}}(?:{DATE}|[0-9]{{4}}{YEAR_WORD}))"
+    r"|[^().;]{0,160}\))?))"
 )
 _WHEN = re.compile(r"(?P<until>\bдо )?([0-9]{1,2})[. ](\w{1,9})[. ]([0-9]{4})")
 _EDITION_YEAR = re.compile(r"(?<![0-9.№-])(19[0-9]{2})\b")
 _UNQUOTED = re.compile(r"(?: [\w'-]{1,30},?){2,20}")
 _ALIAS_WORDS = re.compile(r"[^ ,.;:()]{1,30}(?: [^ ,.;:()]{1,30}){0,5}")
+_UNKNOWN_CODE = re.compile(
+    r" (?:з |[а-яії]{3,20}(?:ої|ого|их) [а-яіїє]{3,20} України|[а-яії]{3,20}ої етики|суддівської)"
+)
 _PROPER = re.compile(r" (?:[Пп]ро|щодо) ")
 
 
@@ -80,7 +87,7 @@ def _version(source: Source, written: str) -> Source:
     when = _WHEN.search(written)
     if not when:
         return replace(source, former=True)
-    months = MONTHS.split()
+    months: list[str] = list(MONTHS.split())
     month = months.index(when[3]) + 1 if when[3] in months else when[3]
     # An amending law's date is that of its adoption, when the version that it made was not yet in force.
     dated = day(when[4], month, when[2], before=bool(when["until"])) if "акон" not in written else None
@@ -194,11 +201,6 @@ class _Reader:
             if name := self._index.get(name_key(written)):
                 return Source("statute", name), end + 1 + len(written)
         return None
-
-
-_UNKNOWN_CODE = re.compile(
-    r" (?:з |[а-яії]{3,20}(?:ої|ого|их) [а-яіїє]{3,20} України|[а-яії]{3,20}ої етики|суддівської)"
-)
 
 
 def find_acts(page: Page, acts: frozenset[str], within: str | None) -> list[Name]:

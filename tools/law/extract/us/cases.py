@@ -11,16 +11,15 @@ from .sections import WORD
 _ABBREVIATION = (
     r"(?:[A-Z][A-Za-z]{0,9}+\.|[A-Z][a-z]{0,4}'[a-z]{1,2}\b|(?:[23]d|[2-9](?:th|nd|rd))\b(?:\.(?= [0-9]))?)"
 )
-_PLAIN = (
-    r"(?:WL|LEXIS|Cranch|Wheat|Wall|Dall|Black|US|F[23]d|F4th|Ohio|Iowa|Utah|Idaho|Alaska|Yale|[A-Z]{2,4})\b"
-)
+_PLAIN = r"(?:WL|LEXIS|Cranch|Wheat|Wall|Dall|Black|US|Ct|Dist|Supp|F[23]d|F4th|Ohio|Iowa|Utah|Idaho|Alaska|Yale|[A-Z]{2,4})\b"
 _REPORTER = re.compile(
     r"(?P<volume>[0-9](?<![\w$.,/-][0-9])[0-9]{0,3}+) "
     rf"(?P<reporter>(?=[A-Z])(?:(?:{_ABBREVIATION}|{_PLAIN}|&) ?){{1,6}}+(?:\([0-9A-Z][\w. ]{{1,8}}\) )?)"
     r"(?:,? ?(?P<pin>at(?: pages?)?|pages?) )?(?P<page>[0-9]{1,9}+(?![A-Za-z])|_{3,6}|-{2,6})"
 )
 _NO_REPORTER = re.compile(
-    r"(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Nos?|Id|Ibid|Cf|Pp?p|Secs?|Art|Ch|Fig|Vol|Ex|Tr|Cir|[AP]\.M|Inc|Co)\."
+    r"(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Nos?|Id|Ibid|Cf|Pp?p|Secs?|Art|Ch|Fig|Vol|Ex|Tr"
+    r"|Cir|[AP]\.M|Inc|Co)\."
     r"|[A-Z][a-z]{6,9}\.|(?:AM|PM|USD|AND|OR|TO|OF|[IVX]{2,4})"
 )
 _NO_CASE = re.compile(r"Stat\.|L\.Rev|L\.J\.|Cong\.|C\.C\.A\.N|L\.P\.R\.A|R\.S\.A|ILCS|Op\.|J\.L\.|Code")
@@ -34,7 +33,8 @@ _VERSUS = re.compile(
 )
 _FIRST_PARTY = re.compile(rf"(?<![\w.'-]){_PARTY}\Z")
 _BETWEEN = re.compile(
-    r"\.?(?: et al\.)? ?,? ?(?:(?:supra|[A-Z][A-Z.]{1,7}), ){0,2}(?:[0-9]{1,2} Cir\.,? (?:[0-9]{4}, )?|Nos?\. [\w:-]{1,24}, )?"
+    r"\.?(?: et al\.)? ?,? ?(?:(?:supra|[A-Z][A-Z.]{1,7}), ){0,2}"
+    r"(?:[0-9]{1,2} Cir\.,? (?:[0-9]{4}, )?|Nos?\. [\w:-]{1,24}, )?"
 )
 _DOCKET = re.compile(r"Nos?\. ?((?:[0-9]:)?[0-9]{2}-(?:[A-Za-z]{2,3}-)?[0-9]{2,6})\b")
 

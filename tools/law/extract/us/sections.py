@@ -21,14 +21,17 @@ _LEVEL = r"\((?:[a-z]{1,3}|[ivxl]{3,6}|[A-Z]{1,2}|[IVXL]{3,6}|[0-9]{1,3}-?[A-Za-
 _PART = rf"{_LEVEL}(?:(?:,? (?:and|or|through|to|&) | ?[-,]? ?){_LEVEL}){{0,20}}+"
 _ITEM = re.compile(
     rf"(?P<number>{_NUMBER})(?: ?(?P<part>{_PART}))?"
-    rf"(?:(?: (?:to|through|thru) (?:§ ?|section )?| ?- ?)(?P<last>-?{_NUMBER})(?!{_NEXT_CITATION})(?:{_PART})?)?"
+    rf"(?:(?: (?:to|through|thru) (?:§ ?|section )?| ?- ?)(?P<last>-?{_NUMBER})(?!{_NEXT_CITATION})"
+    rf"(?:{_PART})?)?"
     r"(?:,? et\.? seq\b\.?)?(?P<note>,? \(?(?:note|nt\.?)\b(?! (?:that|how|the|[0-9]))s?(?:(?<=\(note)\))?)?"
 )
 _SEPARATOR = re.compile(
-    r"(?:\^[0-9]{1,3})?(?P<gloss> \([^()§]{3,80}\))?(?:,? (?:and/or|and|or|&) |, ?|(?P<semicolon>; ))(?=[0-9])"
+    r"(?:\^[0-9]{1,3})?(?P<gloss> \([^()§]{3,80}\))?(?:,? (?:and/or|and|or|&) |, ?|(?P<semicolon>; ))"
+    r"(?=[0-9])"
 )
 _NO_SECTION = re.compile(
-    rf"{_NEXT_CITATION}|,000|%|/|(?: [A-Z][a-z]{{1,12}}){{1,2}} [0-9]|(?<=[0-9](?:st|nd|rd|th)) |(?<=[23]d) (?:ed|Cir|Cong)"
+    rf"{_NEXT_CITATION}|,000|%|/|(?: [A-Z][a-z]{{1,12}}){{1,2}} [0-9]|(?<=[0-9](?:st|nd|rd|th)) "
+    r"|(?<=[23]d) (?:ed|Cir|Cong)"
     r"| (?:percent|(?:year|month|week|day|hour|count|other|time|gram|kilogram|dollar|amendment)s?|million)\b"
 )
 _PROSE = re.compile(r" (?!and |or )[A-Za-z]")
@@ -72,7 +75,7 @@ def _item(match: re.Match[str]) -> Item:
 
 
 def read_sections(text: str, position: int, *, plural: bool) -> list[Item]:
-    """Read the list that starts at `position`. After a singular sign, a further item must look like a section."""
+    """Read the list at `position`. After a singular sign, a further item must look like a section."""
     items: list[Item] = []
     while match := _ITEM.match(text, position):
         if items:

@@ -1,9 +1,10 @@
 """Sections, and the title, act or code that each belongs to."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..page import NEARBY, UNRESOLVED, Item, Page, Source
+from ..page import UNRESOLVED, Item, Page, Source
+from .context import Context, Group, title_source
 from .sections import SIGN, WORD, is_plural, read_sections
 
 CODE = (
@@ -15,7 +16,8 @@ _NAMED_TITLE = r"Internal Revenue Code(?: of 19(?:86|54))?|I\.? ?R\.? ?C\b\.?|Ba
 
 _ANCHOR = re.compile(
     r"§|U(?<![A-Za-z]U)(?:\.? ?S\.? ?C|nited States Code|NITED STATES CODE)|u(?<![A-Za-z]u)\.?s\.?c\b"
-    r"|S(?<![A-Za-z]S)(?:ec|EC)|sec(?:(?<![A-Za-z]sec)|(?<=[Ss]ubsec)(?=tion [0-9]{3}))|I(?<![A-Za-z]I)\.?R\.?C\b"
+    r"|S(?<![A-Za-z]S)(?:ec|EC)|sec(?:(?<![A-Za-z]sec)|(?<=[Ss]ubsec)(?=tion [0-9]{3}))"
+    r"|I(?<![A-Za-z]I)\.?R\.?C\b"
 )
 _SIGN = re.compile(rf"{SIGN} ?(?=[0-9])")
 _CODE = re.compile(
@@ -26,6 +28,8 @@ _CODE = re.compile(
 )
 _TITLE_BEFORE_CODE = re.compile(r"(?:\b(?i:title) )?(?<![0-9])([0-9]{1,3}[Aa]?)(?:,| of the|\.)? ?\Z")
 _DIVISION = re.compile(r",? ?(?i:ch(?:apters?|s?\.)?|c\.|subch(?:apter|\.)|pt\.|part) ?[0-9]{1,4}[A-Z]?")
+# In plain text, a footnote's mark follows the full stop: "§ 7702.4 Her case …".
+_FOOTNOTED = re.compile(r"([0-9]{1,6}[a-z]{0,3})\.[0-9]{1,2} [A-Z][a-z ]")
 _IRC = re.compile(rf"I\.?R\.?C\b\.? ?(?P<sign>{SIGN})? ?(?=[0-9])")
 
 _WORDS = rf"{WORD}(?:(?<!Act)(?<!Code),? (?:(?:of|and|for|the|on|in|to|with|&) ){{0,2}}{WORD}){{0,9}}"
@@ -37,29 +41,37 @@ _OF = re.compile(
     rf"|(?P<volume>[0-9]{{1,2}}) {CODE}(?! ?[§0-9])"
     r"|(?P<same>this|that|such|said|the same) [Tt]itle\b"
     rf"|(?:the )?(?P<named>{_NAMED_TITLE})(?! of 19)"
-    r"|(?:the|this|that|their|its|his|her|your|our|an?) (?:[\w'-]{1,20} ){0,3}?(?P<private>(?i:lease|contract|agreement"
-    r"|policy|bylaws|by-laws|will|deed|indenture|handbook|manual|brief|memorandum|complaint|opinion|report))\b(?! Act)"
+    r"|(?:the|this|that|their|its|his|her|your|our|an?) (?:[\w'-]{1,20} ){0,3}?"
+    r"(?P<private>(?i:lease|contract|agreement"
+    r"|policy|bylaws|by-laws|will|deed|indenture|handbook|manual|brief|memorandum|complaint|opinion"
+    r"|report))\b(?! Act)"
     r"|(?P<name>(?:[Tt]itle [IVX]{1,5} of )?(?:(?:the|this|that|such|said) )?(?:[0-9]{4} )?"
-    rf"(?:Public Law [0-9]{{1,3}}-[0-9]{{1,4}}|{_WORDS}(?: of [0-9]{{4}})?|act\b|statute\b|code\b|ordinance\b)))"
+    rf"(?:Public Law [0-9]{{1,3}}-[0-9]{{1,4}}|{_WORDS}(?: of [0-9]{{4}})?|act\b|statute\b|code\b"
+    r"|ordinance\b)))"
 )
 _OWN_PART = re.compile(r",? (?:above|below|hereof|herein|supra|infra)\b")
 _TITLE_BEFORE = re.compile(
-    rf"\b(?:(?:Title|TITLE|title) (?P<title>[0-9]{{1,3}})|(?P<named>{_NAMED_TITLE})|(?P<id>[Ii](?:bi)?d\.),?(?: at)?),? ?\Z"
+    rf"\b(?:(?:Title|TITLE|title) (?P<title>[0-9]{{1,3}})|(?P<named>{_NAMED_TITLE})"
+    r"|(?P<id>[Ii](?:bi)?d\.),?(?: at)?),? ?\Z"
 )
 _SIGNALS = (
     "See|Cf|But|And|Or|The|A|An|In|Under|Because|If|As|When|While|Both|Compare|Accord|Thus|Here|That|This"
-    "|For|By|With|Like|Unlike|Since|Also|Nor|Neither|First|Second|Third|Finally|However|Moreover|Yet|So|Then|E\\.g"
-    "|Further|Similarly|Accordingly|Instead|Indeed|Pursuant|Per|On|To|From|Does|Is|Whether|Whereas|Unless|Once|Where|After|Before|Even|Only|Now|Later|Although|Though|Section"
+    "|For|By|With|Like|Unlike|Since|Also|Nor|Neither|First|Second|Third|Finally|However|Moreover|Yet"
+    "|So|Then|E\\.g"
+    "|Further|Similarly|Accordingly|Instead|Indeed|Pursuant|Per|On|To|From|Does|Is|Whether|Whereas"
+    "|Unless|Once|Where|After|Before|Even|Only|Now|Later|Although|Though|Section"
 )
 _TOKEN = (
     rf"(?!(?:{_SIGNALS})\b(?!\.[A-Z]))[A-Z][\w'&-]{{0,24}}+\.?|\((?:First|Second|Third)\)"
     r"|(?i:ch|c|tit|title|art|article|div|pt|no)\.? ?(?:[0-9]{1,4}[A-Za-z]?(?:-[0-9A-Z]{1,4})?|[IVXL]{1,6})\b"
 )
 _NAME_BEFORE = re.compile(
-    rf"(?<![\w'.-])(?:[0-9]{{1,3}} )?(?:{_TOKEN})(?:,? ?(?:(?:of|and|&) )?(?:{_TOKEN})){{0,11}}+(?:(?: of|,)? [0-9]{{4}})?,? ?\Z"
+    rf"(?<![\w'.-])(?:[0-9]{{1,3}} )?(?:{_TOKEN})(?:,? ?(?:(?:of|and|&) )?(?:{_TOKEN})){{0,11}}+"
+    r"(?:(?: of|,)? [0-9]{4})?,? ?\Z"
 )
 _LAW_WORD = re.compile(
-    r"\b(?:Act|Code|Stats?|Statutes|Laws?|Ann|Const|Constitution|Restatement|Regs?|Regulations?|Rules?|Ordinance"
+    r"\b(?:Act|Code|Stats?|Statutes|Laws?|Ann|Const|Constitution|Restatement|Regs?|Regulations?|Rules?"
+    r"|Ordinance"
     r"|Guidelines?|Amendment|Amdt|(?i:ch|tit|title|art|article)|c(?=\.)|[A-Z]{3,8}|(?:[A-Z]\. ?){2}[A-Z])\b"
 )
 _ENDS_SENTENCE = re.compile(r"(?:[A-Za-z]{5}|\bAct|\bCode|\bLaws?|[A-Z]{3}|[0-9])\. \Z")
@@ -70,28 +82,10 @@ _PARALLEL = re.compile(
 )
 _FEDERAL_ACT = re.compile(r"(?:\bAct(?: of [0-9]{4})?|\b[A-Z]{3,8}|Title [IVX]{1,5})\Z")
 _JOINED = re.compile(r",? (?:(?:and|or) )?")
-_CODE_SECTION = re.compile(r"[0-9]{1,9}[A-Za-z]{0,4}(?:-[0-9]{1,4}[A-Za-z]{0,4})?(?: note)?")
-
-# Sections that lawyers name by their number alone.
-_FAMOUS = {"1983": "42", "2254": "28", "2255": "28"}
-
-
-@dataclass(frozen=True, slots=True)
-class _Group:
-    """A list of sections. Without a `source`, `refers` says how the context is to supply one."""
-
-    items: list[Item]
-    source: Source | None = None
-    refers: str = ""
-
-
-def _title(number: str, appendix: str | None = None) -> Source:
-    in_appendix = appendix or number[-1] in "Aa"
-    return Source("statute", f"{int(number.rstrip('Aa'))} U.S.C." + " App." * bool(in_appendix))
 
 
 def _named_title(name: str) -> Source:
-    return replace(_title("11" if name.startswith("B") else "26"), former=name.endswith("1954"))
+    return replace(title_source("11" if name.startswith("B") else "26"), former=name.endswith("1954"))
 
 
 def _named(name: str) -> Source:
@@ -104,7 +98,7 @@ def _spanning(items: list[Item], start: int, end: int) -> list[Item]:
     return items
 
 
-def _read_code(page: Page, start: int, floor: int) -> tuple[_Group | None, int]:
+def _read_code(page: Page, start: int, floor: int) -> tuple[Group | None, int]:
     """Read "42 U.S.C. § 1983" from its "U"."""
     code = _CODE.match(page.text, start)
     if not code:
@@ -114,20 +108,24 @@ def _read_code(page: Page, start: int, floor: int) -> tuple[_Group | None, int]:
     start = before.start() if before and not code["title"] else start
     items = read_sections(page.text, code.end(), plural=not code["sign"] or is_plural(code["sign"]))
     if items:
-        source = _title(title, code["appendix"]) if title else UNRESOLVED
-        return _Group(_spanning(items, start, items[-1].end), source), items[-1].end
+        if footnote := _FOOTNOTED.match(page.text, items[-1].start):
+            items[-1] = replace(items[-1], article=footnote[1], end=footnote.end(1))
+        source = title_source(title, code["appendix"]) if title else UNRESOLVED
+        return Group(_spanning(items, start, items[-1].end), source), items[-1].end
     division = _DIVISION.match(page.text, code.end())
     end = division.end() if division else code.start() + len(code[0].rstrip())
-    return (_Group([Item(start, end, "")], UNRESOLVED) if title or division else None), end
+    return (Group([Item(start, end, "")], UNRESOLVED) if title or division else None), end
 
 
 def _source_after(of: re.Match[str]) -> Source | None:
     if of["cfr"]:
         return Source("regulation", key=f"{of['title']} C.F.R.")
     if of["title"]:
-        return _named(of[0].partition(" of ")[2]) if of["foreign"] else _title(of["title"], of["appendix"])
+        return (
+            _named(of[0].partition(" of ")[2]) if of["foreign"] else title_source(of["title"], of["appendix"])
+        )
     if of["volume"]:
-        return _title(of["volume"])
+        return title_source(of["volume"])
     if of["named"]:
         return _named_title(of["named"])
     return _named(of["name"].rstrip(".")) if of["name"] else None
@@ -142,7 +140,7 @@ def _name_before(page: Page, start: int, floor: int) -> re.Match[str] | None:
     return name if is_title or _LAW_WORD.search(name[0]) else None
 
 
-def _read_sign(page: Page, start: int, floor: int) -> tuple[_Group | None, int]:
+def _read_sign(page: Page, start: int, floor: int) -> tuple[Group | None, int]:
     """Read a list that opens with "§" or "section", and what stands around it."""
     text = page.text
     sign = _SIGN.match(text, start)
@@ -166,17 +164,17 @@ def _read_sign(page: Page, start: int, floor: int) -> tuple[_Group | None, int]:
         elif title and title["named"]:
             start, source = title.start(), _named_title(title["named"])
         elif title and not (name and _LAW_WORD.search(text, name.start(), title.start())):
-            start, source = title.start(), _title(title["title"])
+            start, source = title.start(), title_source(title["title"])
         elif name:
             start, source = name.start(), _named(name[0])
     parallel = _PARALLEL.match(text, end)
     if parallel and (_FEDERAL_ACT.search(source.key or "") if source else parallel["bracket"]):
         refers = "parallel"
-    return _Group(_spanning(items, start, end), source, refers), end
+    return Group(_spanning(items, start, end), source, refers), end
 
 
-def _read_groups(page: Page) -> list[_Group]:
-    groups: list[_Group] = []
+def _read_groups(page: Page) -> list[Group]:
+    groups: list[Group] = []
     position = floor = 0
     while anchor := _ANCHOR.search(page.text, position):
         start = anchor.start()
@@ -186,7 +184,7 @@ def _read_groups(page: Page) -> list[_Group]:
             group, position = _read_code(page, start, floor)
         elif irc := _IRC.match(page.text, start):
             items = read_sections(page.text, irc.end(), plural=is_plural(irc["sign"] or ""))
-            group, position = _Group(_spanning(items, start, items[-1].end), _title("26")), items[-1].end
+            group, position = Group(_spanning(items, start, items[-1].end), title_source("26")), items[-1].end
         else:
             group, position = _read_sign(page, start, floor)
         if group:
@@ -195,7 +193,7 @@ def _read_groups(page: Page) -> list[_Group]:
     return groups
 
 
-def _share_titles(page: Page, groups: list[_Group]) -> None:
+def _share_titles(page: Page, groups: list[Group]) -> None:
     """In "section 3 or section 5 of title 9", give the first what the second names."""
     for index in range(len(groups) - 2, -1, -1):
         group, following = groups[index], groups[index + 1]
@@ -209,67 +207,10 @@ def _share_titles(page: Page, groups: list[_Group]) -> None:
             groups[index] = replace(following, items=group.items)
 
 
-class _Context:
-    """What a section with no title of its own may take from the rest of the text."""
-
-    def __init__(self, groups: list[_Group], within: str | None) -> None:
-        self._within = Source("statute", within) if within else None
-        self._seen: dict[str, Source] = {}
-        for group in reversed(groups):
-            self._remember(group, group.source)
-        self._last = self._last_title = UNRESOLVED
-        self._last_item = Item(0, 0, "")
-
-    def _remember(self, group: _Group, source: Source | None) -> None:
-        if source or group.refers == "parallel":
-            self._seen.update((item.article, source or UNRESOLVED) for item in group.items)
-
-    def note(self, group: _Group, source: Source) -> None:
-        self._remember(group, group.source)
-        if source != UNRESOLVED or group.source:
-            self._last, self._last_item = source, group.items[-1]
-        if source.act:
-            self._last_title = source
-
-    def resolve(self, page: Page, group: _Group) -> Source:
-        item = group.items[0]
-        if group.refers == "this title" and self._within:
-            return self._within
-        if group.refers.endswith("title"):
-            source = self._last_title
-        elif group.refers == "id":
-            source = UNRESOLVED if self._interrupted(page, item) else self._last
-        elif item.article in self._seen:
-            source = self._seen[item.article]
-        elif item.article in _FAMOUS:
-            source = _title(_FAMOUS[item.article])
-        else:
-            source = self._last if self._continues(page, group) else UNRESOLVED
-        if source.act and not _CODE_SECTION.fullmatch(item.article):
-            return UNRESOLVED
-        return replace(source, inferred=True) if source.act else source
-
-    def _interrupted(self, page: Page, item: Item) -> bool:
-        """Whether a regulation or the like was cited since the last section."""
-        return not page.is_free(max(self._last_item.end, item.start - 10 * NEARBY), item.start)
-
-    def _continues(self, page: Page, group: _Group) -> bool:
-        """Whether a bare section is close to the last one: on the page, or in its number."""
-        item, last = group.items[0], self._last_item
-        if self._interrupted(page, item):
-            return False
-        stem, last_stem = (re.split("[^0-9]", each.article)[0] for each in (item, last))
-        if len(stem) >= 3 and stem[:-2] == last_stem[:-2]:
-            return True
-        return (
-            group.refers == "sign" and item.start - last.end <= NEARBY and len(stem) >= min(3, len(last_stem))
-        )
-
-
 def find_statutes(page: Page, within: str | None) -> None:
     groups = _read_groups(page)
     _share_titles(page, groups)
-    context = _Context(groups, within)
+    context = Context(groups, within)
     for group in groups:
         if group.refers == "parallel":
             # An act's own number for a section, followed by its place in the Code, is one citation.
