@@ -113,7 +113,10 @@ def _check_local(name: str, settings: Settings) -> None:
 PROVIDERS = {
     "google_genai": Provider(_gemini, _check_gemini, lambda n, _: {"max_output_tokens": n}, "GOOGLE_API_KEY"),
     "bedrock_converse": Provider(
-        _bedrock, lambda *_: None, lambda n, _: {"maxTokens": n}, "your AWS credentials and model access"
+        _bedrock,
+        lambda _name, _settings: None,
+        lambda n, _: {"maxTokens": n},
+        "your AWS credentials and model access",
     ),
     "openai": Provider(_openai, _check_openai, _openai_limit, "OPENAI_API_KEY"),
     "local": Provider(_local, _check_local, lambda n, _: {"max_tokens": n}, "HF_TOKEN"),

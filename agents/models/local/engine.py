@@ -121,7 +121,8 @@ class Engine:
                 finished, written = sum(s.done.done() for s in batch), sum(len(s.tokens) for s in batch)
                 self._progress(f"generating: {written} tokens, {finished} of {len(batch)} sample(s) done")
             # Results come back sorted by likelihood, which would bias the first sample; steps do not.
-            return self._closed or self._take(batch[step.hypothesis_id if shared else step.batch_id], step)
+            place: int = step.hypothesis_id if shared else step.batch_id
+            return self._closed or self._take(batch[place], step)
 
         self._generator.generate_batch(
             [first.prompt] if shared else [sample.prompt for sample in batch],

@@ -75,18 +75,22 @@ def _download(name: str, progress: Progress) -> Path:
     from huggingface_hub.errors import RepositoryNotFoundError
     from tqdm import tqdm
 
+    shown = 0
+
     class Bar(tqdm):  # pyright: ignore[reportMissingTypeArgument]
         """Reports the bytes through `progress` in place of drawing them."""
 
         def __init__(self, *args: Any, **options: Any) -> None:
             options |= {"file": io.StringIO(), "disable": False, "mininterval": 2}
             options.pop("name", None)
-            bar: Any = super()
-            bar.__init__(*args, **options)
+            super().__init__(*args, **options)  # pyright: ignore[reportUnknownMemberType]
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            if self.unit == "B" and self.n:
-                progress(f"downloading {name}: {self.n / 1e6:,.0f} of {(self.total or 0) / 1e6:,.0f} MB")
+            nonlocal shown
+            # The hub keeps several bars for the same bytes, and redraws each many times.
+            if self.unit == "B" and (megabytes := round(self.n / 1e6)) > shown:
+                shown = megabytes
+                progress(f"downloading {name}: {shown:,} of {(self.total or 0) / 1e6:,.0f} MB")
 
     hub: Any = huggingface_hub
     try:

@@ -218,3 +218,23 @@ def test_a_failed_conversion_leaves_nothing_to_load(tiny, tmp_path, monkeypatch)
     with pytest.raises(ProviderError, match="cannot convert"):
         weights.converted(str(tiny.folder), print)
     assert not [path for path in weights.home("models", "int8").iterdir() if path.is_dir()]
+
+
+def test_a_download_takes_no_more_than_it_needs_and_reports_its_bytes(monkeypatch, tmp_path, capfd):
+    offered = ["config.json", "model.safetensors", "tokenizer.json", "onnx/model.onnx", "pytorch_model.bin"]
+    taken, lines = [], []
+
+    def download(name, allow_patterns, tqdm_class):
+        taken.extend(filter_repo_objects(offered, allow_patterns=allow_patterns))
+        for _ in range(2):
+            with tqdm_class(total=5e6, unit="B", name="bytes") as bar:
+                bar.update(5e6)
+        return tmp_path
+
+    filter_repo_objects = pytest.importorskip("huggingface_hub.utils").filter_repo_objects
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    with pytest.raises(UsageError, match="safetensors"):
+        weights.converted("owner/name", lines.append)
+    assert taken == offered[:3]
+    assert lines[1:] == ["downloading owner/name: 5 of 5 MB"]
+    assert capfd.readouterr() == ("", "")
