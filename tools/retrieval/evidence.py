@@ -22,6 +22,7 @@ _NOMINATING = (
     *("file_lead", "symbol_lead", "path", "module", "frame_inner", "defines_best", "quotation", "repeat"),
     *("similar_lead", "similar_all", "profile_lead", "profile_votes_lead", "changes_with_tests"),
     *("changes_with_sources", "called_by_named", "called_by_tests", "changed_this_era"),
+    *("votes_name_title", "votes_best_title", "fixed_alone"),
 )
 
 

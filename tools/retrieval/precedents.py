@@ -24,6 +24,8 @@ class Precedents:
         self._age = np.maximum(0, np.arange(history.size) - history.fix_count)
         self.similarity = self._neighbours()
         self._profiles()
+        near_tests = history.to_changes(seeds["tests"]) * history.share * (0.1 + self.similarity) ** 2
+        self.signals["similar_with_tests"] = np.sqrt(history.to_files(near_tests) * corpus.is_source)
         self._activity()
         for name, weights in seeds.items():
             self.signals[f"changes_with_{name}"] = self._changes_with(weights)
@@ -71,6 +73,10 @@ class Precedents:
         # How much likelier the word makes the file, against the file's share of all changes.
         lift = np.log1p(times / (everywhere + 1) * length.sum() / (length[file] + 8))
         strength = saturate(times, length[file] / 15, k1=1) * self._idf[term]
+        whole = (self._query.terms & 1) * np.sqrt(self._query.weights["lead"])
+        self.signals["profile_identifiers"] = total(
+            file, whole[term] * times / (everywhere + 0.5), corpus.size
+        )
         for view in ("title", "lead"):
             wanted = self._query.weights[view][term]
             self.signals[f"profile_{view}"] = total(file, strength * wanted, corpus.size)

@@ -129,6 +129,11 @@ def _names(text: str, title: str, prose: str) -> dict[str, Name]:
     everywhere = found(text)
     as_code = {name for name, marked in everywhere if marked}
     in_title, in_prose = ({name for name, _ in found(part)} for part in (title, prose))
+    # What the issue's own example defines is not the project's, unless the text speaks of it too.
+    own = set(
+        re.findall(r"\b(?:class|def|function|const|let) (\w+)|(?:^|>>> )[ \t]*(\w+) = ", text, re.MULTILINE)
+    )
+    as_code -= {first or second for first, second in own} - in_prose
     filler = set(_FILLER.split())
     return {
         name: Name(times, name in in_title, name in in_prose, name in as_code)

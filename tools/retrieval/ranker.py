@@ -15,6 +15,7 @@ from .kinds import Kind
 from .terms import Array
 
 WEIGHTS = Path(__file__).with_name("ranker.npz")
+_STAGES = ("first", "second")
 
 # These mean the same in any project, so they are not compared with other files' values.
 _FIXED_SCALE = frozenset(
@@ -46,30 +47,35 @@ class Network(NamedTuple):
 
 
 class Ranker(NamedTuple):
+    """It reads only the `signals` that it was trained on, so a new one can be added before training again."""
+
+    signals: list[str]
     first: Network
     second: Network
 
     def chances(self, shortlist: Shortlist) -> Array:
         """Return, for each listed file, the estimated chance that it is the one to change."""
-        features = first_features(shortlist)
+        columns = [shortlist.names.index(name) for name in self.signals]
+        features = first_features(
+            shortlist._replace(names=self.signals, signals=shortlist.signals[:, columns])
+        )
         return softmax(self.second.score(second_features(shortlist, features, self.first.score(features))))
 
     def save(self, path: Path) -> None:
         arrays = {
             f"{stage}_{name}": values
-            for stage, network in self._asdict().items()
+            for stage, network in zip(_STAGES, (self.first, self.second), strict=True)
             for name, values in network._asdict().items()
         }
         with path.open("wb") as stream:
-            np.savez(stream, allow_pickle=False, **arrays)
+            np.savez(stream, allow_pickle=False, signals=np.array(self.signals), **arrays)
 
 
 @cache
 def load_ranker(path: Path = WEIGHTS) -> Ranker:
     with np.load(path, allow_pickle=False) as arrays:
-        return Ranker(
-            *(Network(*(arrays[f"{stage}_{name}"] for name in Network._fields)) for stage in Ranker._fields)
-        )
+        networks = (Network(*(arrays[f"{stage}_{name}"] for name in Network._fields)) for stage in _STAGES)
+        return Ranker(arrays["signals"].tolist(), *networks)
 
 
 def first_features(shortlist: Shortlist) -> Array:

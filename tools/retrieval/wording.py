@@ -68,6 +68,9 @@ class Wording:
             "covers_title": rarity * weights["title"],
         }.items():
             self.signals[name] = total(hits.owner, values, corpus.size)
+        # One word that is nearly a file's own can say more than many common ones.
+        for view in ("title", "lead"):
+            self.signals[f"votes_best_{view}"] = highest(hits.owner, vote * weights[view], corpus.size)
 
     def _chunks(self, hits: Hits) -> None:
         corpus = self._corpus
@@ -94,6 +97,8 @@ class Wording:
             for view in ("title", "lead", "all"):
                 weight = query.weights[view][hits.term]
                 self.signals[f"{name}_{view}"] = total(hits.owner, strength * weight, corpus.size)
+            if name == "file":
+                self._file_names(hits)
             if name == "symbol":
                 chunk = corpus.chunk_offsets[found.owner] + found.chunk
                 weight = (rarity * query.weights["lead"])[found.term]
@@ -101,6 +106,17 @@ class Wording:
                 self.signals["best_symbol"] = np.maximum.reduceat(
                     self.chunks["name"], corpus.chunk_offsets[:-1]
                 )
+
+    def _file_names(self, hits: Hits) -> None:
+        """A word that is a file's whole name counts by how seldom it is anything else."""
+        corpus, query = self._corpus, self._query
+        entire = (query.terms[hits.term] & 1 == 1) | (corpus.field_sizes[Field.FILE_WORD][hits.owner] == 1)
+        namesakes = total(hits.term, entire & corpus.is_source[hits.owner], len(query.terms))
+        spellings = self.in_sources + self.in_sources[np.searchsorted(query.terms, query.terms ^ 1)]
+        vote = entire / np.sqrt(np.maximum(1, namesakes) * (1 + spellings / 4))[hits.term]
+        for view in ("title", "lead"):
+            weight = np.minimum(query.weights[view][hits.term] * 2, 1)
+            self.signals[f"votes_name_{view}"] = highest(hits.owner, vote * weight, corpus.size)
 
     def _phrases(self) -> None:
         corpus, query = self._corpus, self._query
