@@ -1,0 +1,133 @@
+"""`vouchgraph eval locate`: the file-finding benchmark, its timings, and the training of its ranker."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import options
+from .output import finish, plain, reporting_errors
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ...evals.locate.report import Report, Row
+    from ...evals.locate.speed import Speed
+    from ...evals.locate.training import Trained
+
+Repos = Annotated[Path, typer.Option(help="The folder of clones, each named OWNER__NAME; bare ones will do.")]
+
+
+def locate(
+    data: options.Data,
+    repos: Repos,
+    split: Annotated[str, typer.Option(metavar="verified|dev", help="Which issues.")] = "verified",
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="OWNER/NAME", help="Only this repository's.")
+    ] = None,
+    leave_out: Annotated[
+        bool, typer.Option(help="Also train rankers that never saw the repository.")
+    ] = False,
+    embed: Annotated[
+        bool, typer.Option(help="Run PatchRecall as published; needs the extra `local`.")
+    ] = True,
+    embed_files: Annotated[int, typer.Option(min=0, help="Run embeddings alone on so many issues.")] = 0,
+    chart: Annotated[
+        Path | None, typer.Option(help="Draw recall at k and the α sweep: .png or .svg.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how often each method finds the files that a real fix changed."""
+    from ...evals.locate.evaluate import evaluate
+    from ...evals.locate.report import check_charts, draw
+
+    with reporting_errors(as_json):
+        if chart:
+            check_charts()
+        report = evaluate(
+            data,
+            repos,
+            split=split,
+            only=only or (),
+            leave_out=leave_out,
+            embed=embed,
+            embed_files=embed_files,
+            say=_say,
+        )
+        if chart:
+            draw(report, chart)
+    finish(report, as_json, _show_report)
+
+
+def locate_train(
+    data: options.Data,
+    repos: Repos,
+    out: Annotated[
+        Path, typer.Option(help="Where the weights go; the product's are tools/retrieval/ranker.npz.")
+    ],
+    as_json: options.Json = False,
+) -> None:
+    """Train the ranker of `locate` on the dev issues and on commits."""
+    from ...evals.locate.benchmark import training_examples
+    from ...evals.locate.training import train_to_file
+
+    with reporting_errors(as_json):
+        result = train_to_file(training_examples(data, repos, _say), out)
+    finish(result, as_json, _show_training)
+
+
+def locate_speed(
+    issue: options.Issue = None,
+    message: options.Message = None,
+    repo: options.Repo = Path(),
+    repeats: Annotated[int, typer.Option(min=1, help="Runs for each median.")] = 3,
+    as_json: options.Json = False,
+) -> None:
+    """Time `locate`, cold and warm, beside reading the Python files and ranking them with rank-bm25."""
+    from ...core.inputs import read_issue
+    from ...evals.locate.speed import measure
+
+    with reporting_errors(as_json):
+        result = measure(repo, read_issue(issue, message), repeats)
+    finish(result, as_json, _show_speed)
+
+
+def _say(text: str) -> None:
+    print(plain(text), file=sys.stderr)
+
+
+def _table(console: "Console", title: str, rows: "list[Row]") -> None:
+    from rich.table import Table
+
+    if not rows:
+        return
+    table = Table(title, "issues", *(f"top {k}" for k in rows[0].all_found), "recall at 5", box=None)
+    for row in rows:
+        table.add_row(plain(row.method), *map(str, (row.issues, *row.all_found.values(), row.recall[5])))
+    console.print(table, "")
+
+
+def _show_report(console: "Console", report: "Report") -> None:
+    console.print(
+        f"Per cent of {report.split} issues with every changed file in the top k. Skipped: {report.skipped}.\n"
+    )
+    _table(console, "method", report.rows)
+    _table(console, "default, by group", report.groups)
+    _table(console, "on the embedded subset", report.subset)
+    for past, rows in report.sweeps.items():
+        _table(console, f"α, history from {past}", rows)
+    for one in report.contests:
+        console.print(
+            f"Top 5, {one.method} against {one.against}: {one.wins} won, {one.losses} lost, p = {one.p:.2g}"
+        )
+    console.print(f"Without -k: {report.listing.files} files, all found for {report.listing.all_found}%")
+
+
+def _show_training(console: "Console", result: "Trained") -> None:
+    console.print(f"Trained on {result.issues:,} issues and {result.commits:,} commits: {plain(result.path)}")
+
+
+def _show_speed(console: "Console", result: "Speed") -> None:
+    for one in result.timings:
+        console.print(f"{one.name:24} {one.seconds:8.3f} s {one.megabytes:6} MB")

@@ -1,0 +1,1 @@
+"""The file-finding benchmark, and the training of its ranker."""
