@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..core.errors import CapReachedError
 from ..core.results.base import Check
-from ..core.results.vote import Difference, VoteResult
+from ..core.results.vote import VoteResult
 from ..prompts import render
 from ..sandbox.backends import open_sandbox
 from ..sandbox.interpreter import Interpreter
@@ -42,14 +42,18 @@ def prepare(state: State, context: Context) -> Update:
     strategy = state.request.settings.input_strategy
     if strategy not in NEED_A_MODEL and (strategy != "default" or context.model.embedded):
         return {}
+    return {"inputs": write_inputs(state, context, sketched=strategy != "direct")}
+
+
+def write_inputs(state: State, context: Context, *, sketched: bool) -> list[str]:
     try:
-        system = render("inputs", sketched=strategy != "direct", sketches=SKETCHES, instances=INSTANCES)
+        system = render("inputs", sketched=sketched, sketches=SKETCHES, instances=INSTANCES)
         inputs = converse(context, f"inputs{state.epoch}", system, _statement(state), read_inputs, answers=2)
     except (LostSampleError, CapReachedError) as error:
         context.say("judge", f"the model wrote no inputs: {error}")
-        return {"inputs": []}
+        return []
     context.say("judge", f"the model wrote {len(inputs)} inputs")
-    return {"inputs": inputs}
+    return inputs
 
 
 def read_inputs(answer: str) -> list[str]:
@@ -94,7 +98,7 @@ def judge(state: State, context: Context) -> Update:
     contested = (
         last and ballot.verdict != "verified" and settings.rule == "default" and not context.model.embedded
     )
-    if contested and ballot.tie_break and (decided := _decide(state, context, ballot.tie_break)):
+    if contested and ballot.tie_break and (decided := break_tie(state, context, ballot.tie_break.input)):
         ballot = vote(decided=[decided])
     ballot = ballot.model_copy(update={"dropped": ballot.dropped | lost})
     announce(context, ballot, len(state.current))
@@ -162,7 +166,7 @@ def _definitions(source: str) -> dict[ast.stmt, str]:
     return found
 
 
-def _decide(state: State, context: Context, split: Difference) -> Example | None:
+def break_tie(state: State, context: Context, arguments: str) -> Example | None:
     """Ask what the task wants for an input on which the leaders differ. The model sees no candidate."""
     function = state.request.function or ""
 
@@ -170,10 +174,10 @@ def _decide(state: State, context: Context, split: Difference) -> Example | None
         result = (read_tagged(answer, "result") or "").strip()
         with suppress(ValueError):
             parse_literal(result)
-            return Example(function, split.input, result)
+            return Example(function, arguments, result)
         return None
 
-    system = render("tie_break", call=f"{function}({split.input})")
+    system = render("tie_break", call=f"{function}({arguments})")
     with suppress(LostSampleError, CapReachedError):
         return converse(context, f"tie{len(state.candidates)}", system, _statement(state), accept)
     return None

@@ -5,6 +5,7 @@ import gzip
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,7 @@ def load_pool(data: Path, benchmark: str, model: str, samples: int = SAMPLES) ->
     return {one["task_id"]: one["samples"][:samples] for one in records if len(one["samples"]) >= samples}
 
 
+@lru_cache(maxsize=1024)
 def essence(program: str) -> str:
     """Return the program without comments and docstrings, so that equal code is run once."""
     try:

@@ -26,7 +26,12 @@ def hidden_inputs(problem: Problem) -> list[list[list[Any]]]:
 
 def _restore(task: str, arguments: list[Any]) -> list[Any]:
     if task == "Mbpp/115":
-        return [[set(item) if item and type(item) is list else dict[Any, Any]() for item in arguments[0]]]
+        return [
+            [
+                set[Any](item) if item and cast(Any, type(item)) is list else dict[Any, Any]()
+                for item in arguments[0]
+            ]
+        ]
     if task == "Mbpp/124":
         return [float(arguments[0]), complex(arguments[1])]
     if task == "Mbpp/252":
@@ -37,7 +42,7 @@ def _restore(task: str, arguments: list[Any]) -> list[Any]:
 
 
 def _tupled(value: Any, depths: str, depth: int) -> Any:
-    kind = cast(type, type(value))
+    kind = cast(Any, type(value))
     if kind is dict:
         return {key: _tupled(item, depths, depth + 1) for key, item in value.items()}
     if kind is list:

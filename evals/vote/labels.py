@@ -17,7 +17,7 @@ from .hidden import hidden_inputs
 
 BASE, PLUS = 1, 2
 _ORACLE = Path(oracle.__file__).resolve()
-_SECONDS = 60
+_SECONDS = 10
 
 
 def label(sandbox: Sandbox, problem: Problem, programs: Sequence[str], suites: int = PLUS) -> list[bool]:
@@ -38,10 +38,10 @@ def _grade(sandbox: Sandbox, problem: Problem, programs: Sequence[str], suites: 
             base,
             readable=[*base.readable, _ORACLE.parent],
             env={**base.env, "PYTHONPATH": str(_ORACLE.parent)},
-            limits=replace(base.limits, memory_mb=4096, seconds=2),
+            limits=replace(base.limits, memory_mb=4096, seconds=0.5),
         )
         call = f"__import__('oracle').record({name}, {name!r}, {inputs!r}, {cases!r})"
-        (reference,) = run_programs(sandbox, base, [problem.prompt + solution], [call], seconds=10 * _SECONDS)
+        (reference,) = run_programs(sandbox, base, [problem.prompt + solution], [call], seconds=60 * _SECONDS)
         if not reference.outcomes[0].ok:
             raise SandboxError(f"the reference solution of {problem.id} failed: {reference.outcomes[0]}")
         call = f"__import__('oracle').grade({name}, {name!r}, {cases!r}, {problem.hidden['atol']}, {suites})"

@@ -19,7 +19,8 @@ UNSTABLE = Outcome("unstable", message="two runs differed")
 class Ballot:
     """`fingerprints` follow `inputs`, and `answers` follow `examples`; both hold each program that parses.
 
-    `unusable` says why a program cannot be called at all.
+    `unusable` says why a program cannot be called at all. The last `decided` examples are a model's, and
+    `errors` are the exceptions that the task names.
     """
 
     programs: Mapping[str, str]
@@ -28,12 +29,26 @@ class Ballot:
     examples: Sequence[Example]
     answers: Fingerprints
     unusable: Mapping[str, str] = field(default_factory=dict[str, str])
+    decided: int = 0
+    errors: frozenset[str] = frozenset()
+
+    def is_result(self, outcome: Outcome) -> bool:
+        return outcome.ok or outcome.status in self.errors
+
+    def as_stated(self) -> "Ballot":
+        """The ballot with the task's own examples alone."""
+        stated = len(self.examples) - self.decided
+        answers = {name: outcomes[:stated] for name, outcomes in self.answers.items()}
+        return (
+            replace(self, examples=self.examples[:stated], answers=answers, decided=0)
+            if self.decided
+            else self
+        )
 
     @cached_property
     def passes(self) -> dict[str, tuple[bool, ...]]:
         """For each candidate, whether it meets each example."""
-        met = {one: tuple(map(meets, one, self.examples)) for one in set(map(tuple, self.answers.values()))}
-        return {name: met[tuple(answers)] for name, answers in self.answers.items()}
+        return {name: tuple(map(meets, answers, self.examples)) for name, answers in self.answers.items()}
 
     def among(self, names: Sequence[str]) -> "Ballot":
         """The ballot that these candidates alone would have given."""
@@ -86,7 +101,11 @@ def cast_ballot(
                 continue
         elif first.outcomes[0].value != "True":
             unusable[name] = f"does not define {function}"
-        outcomes = list(map(_settled, first.outcomes, second.outcomes))
+        outcomes = (
+            first.outcomes
+            if first.outcomes == second.outcomes
+            else list(map(_settled, first.outcomes, second.outcomes))
+        )
         fingerprints[name] = [outcomes[position[text]] for text in inputs]
         answers[name] = [outcomes[position[example.arguments]] for example in examples]
     return Ballot(programs, inputs, fingerprints, examples, answers, unusable)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from .literals import parse_arguments, parse_literal, scan
 
-Comparison = Literal["equal", "set", "sorted", "close", "truth"]
+Comparison = Literal["equal", "set", "sorted", "close", "truth", "raises"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,10 @@ _COMPLAINT = _words(
 _HEADING = _words(
     r"\b(?:(expected|desired|should|want)|actual\w*|current\w*|observed|got|get|but|instead|now)\b"
 )
+_RAISES = re.compile(
+    rf"(?:{_GAP}(?:#\s*|[-=]>\s*)?(?:should |must |will )?raises?\s+(?:an? )?`?"
+    r"|[ \t]*\n\s*Traceback .*\n(?:\s*\.\.\.\s*\n)?\s*)(\w+(?:Error|Exception))\b"
+)
 _INPUT = _words(r"\b(?:input\s*:|for(?=\s+\w+\s*=))\s*")
 _PARAMETER = re.compile(r"[\s,]*(?:and\s+)?(?:\w+\s*[=:]\s*)?")
 _OUTPUT = _words(r"\s*output\s*:\s*|[^\n]{0,60}?\b(?:output|result) (?:should|will) be\s*")
@@ -81,6 +85,8 @@ def find_examples(text: str, function: str | None = None, *, task: bool = False)
         following = calls[index + 1][2] if index + 1 < len(calls) else len(text)
         if task and (wrapper := _WRAPPED.search(before)):
             found += _wrapped(name, arguments, wrapper[1], text, end)
+        elif task and (raised := _RAISES.match(text, end)):
+            found.append(Example(name, arguments, repr(raised[1]), "raises"))
         elif task and (asserted := _ASSERTED.search(before)) and _LINE_END.match(text, end):
             found.append(Example(name, arguments, str(not asserted[1]), "truth"))
         elif expected := _expected(text, before, end, following, task, complains):

@@ -12,17 +12,20 @@ Execute = Callable[[Sequence[str], Sequence[str]], list[Run]]
 """Takes programs and calls, and returns a run for each program."""
 
 SECONDS = 1.0
+LOAD_SECONDS = 10.0
 MAX_TIMEOUTS = 3
 
 
-def python_command(workspace: Path, python: Interpreter | None = None) -> Command:
+def python_command(
+    workspace: Path, python: Interpreter | None = None, load_seconds: float = LOAD_SECONDS
+) -> Command:
     python = python or Interpreter.own()
     return Command(
         [str(python.executable)],
         workspace,
         python.readable,
         env={"OPENBLAS_NUM_THREADS": "1"},
-        limits=Limits(seconds=10, memory_mb=2048),
+        limits=Limits(seconds=load_seconds, memory_mb=2048),
     )
 
 
@@ -31,12 +34,13 @@ def executor(
     python: Interpreter | None = None,
     seconds: float = SECONDS,
     max_timeouts: int | None = MAX_TIMEOUTS,
+    load_seconds: float = LOAD_SECONDS,
 ) -> Execute:
     """Run programs in empty folders, on vouchgraph's own interpreter unless `python` names another."""
 
     def execute(programs: Sequence[str], calls: Sequence[str]) -> list[Run]:
         with tempfile.TemporaryDirectory(prefix="vouchgraph-") as folder:
-            base = python_command(Path(folder).resolve(), python)
+            base = python_command(Path(folder).resolve(), python, load_seconds)
             return run_programs(sandbox, base, programs, calls, seconds=seconds, max_timeouts=max_timeouts)
 
     return execute

@@ -2,6 +2,7 @@
 
 import ast
 import cmath
+from functools import lru_cache
 from typing import Any, cast
 
 from ...core.results.vote import Outcome
@@ -15,11 +16,12 @@ _FALSE = frozenset({"None", "False", "0", "0.0", "''", "b''", "[]", "()", "{}", 
 _CLOSE = 1e-3
 
 
+@lru_cache(maxsize=1024)
 def meets(outcome: Outcome, example: Example) -> bool:
     """Compare as Python's `==` does, or as the example says, to the digits that an outcome keeps."""
-    if not outcome.ok:
-        return False
     expected = parse_literal(example.expected)
+    if example.comparison == "raises" or not outcome.ok:
+        return example.comparison == "raises" and outcome.status == expected
     if example.comparison == "truth":
         return (outcome.value not in _FALSE) == expected
     if outcome.value == bounded(canonical(expected)):
@@ -61,7 +63,7 @@ def value_of(text: str, *, iterated: bool = False) -> Any:
 
 
 def _equal(left: Any, right: Any) -> bool:
-    kinds = {cast(type, type(left)), cast(type, type(right))}
+    kinds = {cast(Any, type(left)), cast(Any, type(right))}
     if kinds & {float, complex} and kinds <= {float, complex, int}:
         return cmath.isclose(left, right, rel_tol=10.0 ** (1 - DIGITS))
     if kinds in ({list}, {tuple}):

@@ -1,6 +1,7 @@
 """The vote on functions, from candidates to a verdict."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ...core.errors import UsageError
 from ...core.results.base import Check
@@ -9,6 +10,7 @@ from ...sandbox.interpreter import Interpreter
 from ...sandbox.protocol import Sandbox
 from .ballot import Ballot, cast_ballot
 from .clusters import cluster, differences, row
+from .confidence import support
 from .evidence import undecided, weigh
 from .examples import Example
 from .execution import MAX_TIMEOUTS, SECONDS, executor
@@ -58,13 +60,11 @@ def vote_functions(
     programs = list(dict.fromkeys(candidates.values()))
     chosen = make_inputs(task, programs, execute, strategy, model_inputs) if inputs is None else inputs
     ballot = cast_ballot(candidates, task.function, chosen, [*task.examples, *decided], execute)
-    return tally(ballot, rule, stated=len(task.examples), exact=inputs is not None)
+    return tally(replace(ballot, decided=len(decided), errors=task.errors), rule, exact=inputs is not None)
 
 
-def tally(
-    cast: Ballot, rule: str = "default", *, stated: int | None = None, exact: bool = False
-) -> VoteResult:
-    """Count a ballot. Its first `stated` examples are the task's own; `exact` inputs are the user's."""
+def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteResult:
+    """Count a ballot. `exact` inputs are the user's, so none is hidden and each is reported."""
     ballot = cast.stable()
     winner = RULES[rule](ballot)
     dropped = screen(ballot) if rule == "default" else dict(ballot.unusable)
@@ -72,13 +72,15 @@ def tally(
     standing = ballot.among([name for name in ballot.fingerprints if name not in dropped])
     if rule == "default" and not exact:
         standing = survivors(ballot)
+    is_open = True
     if winner is None or winner in dropped:
         winner, evidence = None, [Check(name="candidates", status="failed", detail=_why_none(dropped, cast))]
     else:
-        evidence = weigh(ballot, winner, len(ballot.examples) if stated is None else stated)
+        measured = support(ballot, winner)
+        evidence, is_open = weigh(ballot, winner, measured), undecided(measured)
     verdict, reason = decide(evidence)
     compared = ballot.among(list(ran.programs)) if exact else standing
-    unstable = [text for text in cast.inputs if text not in set(ballot.inputs)]
+    unstable = sorted(set(cast.inputs) - set(ballot.inputs))
     return VoteResult(
         verdict=verdict,
         reason=reason,
@@ -94,7 +96,7 @@ def tally(
         ]
         if unstable
         else [],
-        undecided=winner is None or undecided(ballot),
+        undecided=is_open,
         tie_break=_tie_break(standing, winner),
     )
 

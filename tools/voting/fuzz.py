@@ -17,7 +17,7 @@ def fuzz(seeds: Sequence[str], count: int, seed: int = 0) -> list[str]:
 
 
 def _any(model: Any, random: Random) -> Any:
-    kind = cast(type, type(model))
+    kind = cast(Any, type(model))
     size = random.randint(0, 8)
     if kind is bool:
         return random.random() < 0.5

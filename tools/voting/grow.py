@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import permutations
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from .literals import Arguments, parse_arguments
 from .shapes import Shaper
@@ -101,7 +101,9 @@ def enlarge(seeds: Sequence[str], count: int, seed: int = 0) -> list[str]:
             for value in arguments.values
         ]
         values = [
-            [_larger(item, random, ceiling) for item in value] if type(value) is list else value
+            [_larger(item, random, ceiling) for item in cast(list[Any], value)]
+            if type(value) is list
+            else value
             for value in values
         ]
         enlarged.append(str(Arguments(tuple(values), arguments.names)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 
 from .examples import find_arguments
 from .execution import Execute
@@ -18,10 +19,12 @@ Strategy = Callable[[Sequence[str], Sequence[str], int], list[str]]
 
 
 def _default(seeds: Sequence[str], written: Sequence[str], count: int) -> list[str]:
+    """The kinds are interleaved, and large inputs come last, where their timeouts cost no other outcome."""
     known = [*seeds, *written]
-    large = count // 8
-    near = grow(known, (count - large) // 2)
-    return [*known, *near, *grow(known, count - large - len(near), loose=True), *enlarge(known, large)]
+    loose = grow(known, count // 2, loose=True)
+    kinds = [grow(known, count // 4), loose[::2], fuzz(known, count // 6), loose[1::2]]
+    mixed = [text for turn in zip_longest(*kinds) for text in turn if text is not None]
+    return [*known, *mixed, *enlarge(known, count // 12)]
 
 
 STRATEGIES: dict[str, Strategy] = {
@@ -65,4 +68,4 @@ def _found_by_trial(task: Task, programs: Sequence[str], execute: Execute) -> li
     tried = list(dict.fromkeys(arguments for guess in guesses for arguments in guess))
     runs = execute(programs, [f"{task.function}({arguments})" for arguments in tried]) if tried else []
     accepted = {arguments: sum(run.outcomes[n].ok for run in runs) for n, arguments in enumerate(tried)}
-    return max(guesses, key=lambda guess: sum(map(accepted.__getitem__, guess)) / len(guess), default=[])
+    return max(guesses, key=lambda guess: sum(map(accepted.__getitem__, guess)) / len(guess), default=tried)

@@ -29,7 +29,7 @@ class Arguments:
 
 def source(value: Any) -> str:
     """Return the literal for a value: its repr, with sets in a fixed order and infinity as a number."""
-    kind = cast(type, type(value))
+    kind = cast(Any, type(value))
     if kind is dict:
         return "{" + ", ".join(f"{source(key)}: {source(item)}" for key, item in value.items()) + "}"
     if kind is set and value:

@@ -181,8 +181,8 @@ class Shaper:
         return {key: self.like(values) for key in self._items([list(each) for each in seen], None)}
 
 
-def _kind(value: Any) -> type:
-    return cast(type, type(value))
+def _kind(value: Any) -> Any:
+    return cast(Any, type(value))
 
 
 def _are_records(seen: Sequence[Sequence[Any]]) -> bool:

@@ -1,6 +1,7 @@
 """What a task says about the function that it asks for."""
 
 import ast
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from keyword import iskeyword
@@ -11,6 +12,8 @@ from .literals import parse_python
 
 MAX_EXAMPLES = 200
 
+_RAISED = re.compile(r"\b(?:[Rr]aise[sd]?|[Tt]hrows?|Traceback)\b[^;]{0,80}?\b([A-Z]\w*Error)\b")
+
 
 @dataclass(frozen=True)
 class Task:
@@ -20,6 +23,11 @@ class Task:
     text: str = ""
     examples: tuple[Example, ...] = ()
     seeds: tuple[str, ...] = ()
+
+    @property
+    def errors(self) -> frozenset[str]:
+        """The exceptions that the task asks for. A stub's `NotImplementedError` is none."""
+        return frozenset(_RAISED.findall(self.text)) - {"NotImplementedError"}
 
 
 def read_task(text: str, function: str) -> Task:

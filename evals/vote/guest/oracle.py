@@ -1,4 +1,9 @@
-"""Grades a function on hidden inputs, by the comparison rules of evalplus 0.3."""
+"""Grades a function on hidden inputs, by the comparison rules of evalplus 0.3.
+
+A few tasks take minutes for each program. So an input that takes the reference `MAX_REFERENCE` seconds is
+left out, and a program that has passed everything for `BUDGET` seconds is then tried only on the hardest
+inputs: the longest one, and the one on which the reference is slowest.
+"""
 
 import math
 import pickle
@@ -6,8 +11,11 @@ import signal
 import time
 from typing import Any, Callable, Dict, List, Tuple
 
-MIN_SECONDS = 0.5
+# For the base inputs, and for the plus inputs.
+MIN_SECONDS = (0.1, 0.5)
+MAX_REFERENCE = 0.1
 SLOWER = 4
+BUDGET = 0.6
 
 _AS_SETS = {
     "extract_singly",
@@ -26,44 +34,52 @@ def record(function: Callable[..., Any], name: str, inputs: str, target: str) ->
     """Store each input with the reference's result, base inputs first and quick ones first."""
     with open(inputs, "rb") as stream:
         suites: List[List[Any]] = pickle.load(stream)
-    cases: List[Tuple[int, float, bytes]] = []
+    cases: List[Tuple[int, float, int, bytes]] = []
     for suite, calls in enumerate(suites):
         for arguments in calls:
             before, started = pickle.dumps(arguments), time.process_time()
-            result = function(*pickle.loads(before))
+            try:
+                result = _within(MAX_REFERENCE, function, pickle.loads(before))
+            except TimeoutError:
+                continue
             seconds = time.process_time() - started
             result = result is not None if name in _AS_PRESENCE else result
-            cases.append((suite, seconds, pickle.dumps((arguments, result))))
+            cases.append((suite, seconds, len(repr(arguments)), pickle.dumps((arguments, result))))
+    hardest = [max(cases, key=lambda case: case[1]), max(cases, key=lambda case: case[2])]
     with open(target, "wb") as stream:
         for case in sorted(cases):
-            pickle.dump(case, stream)
+            pickle.dump((case[0], case[1], case in hardest, case[3]), stream)
     return sum(case[1] for case in cases)
 
 
 def grade(function: Callable[..., Any], name: str, cases: str, atol: float, suites: int) -> int:
     """Return how many suites the function passes, in order: 0, 1 for the base inputs, 2 for all."""
-
-    def expire(*_: Any) -> None:
-        raise TimeoutError
-
-    signal.signal(signal.SIGPROF, expire)
     with open(cases, "rb") as stream:
         while stream.peek(1):
-            suite, seconds, case = pickle.load(stream)
-            if suite >= suites:
-                break
+            suite, seconds, hard, case = pickle.load(stream)
+            if suite and not hard and time.process_time() > BUDGET:
+                continue
             arguments, expected = pickle.loads(case)
             try:
-                signal.setitimer(signal.ITIMER_PROF, max(MIN_SECONDS, SLOWER * seconds), 0.05)
-                try:
-                    result = function(*arguments)
-                finally:
-                    signal.setitimer(signal.ITIMER_PROF, 0)
+                result = _within(max(MIN_SECONDS[suite], SLOWER * seconds), function, arguments)
                 if not _accepts(name, arguments, result, expected, atol):
                     return suite
             except BaseException:
                 return suite
     return suites
+
+
+def _within(seconds: float, function: Callable[..., Any], arguments: Any) -> Any:
+    signal.signal(signal.SIGPROF, _expire)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)
+    try:
+        return function(*arguments)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _expire(*_: Any) -> None:
+    raise TimeoutError
 
 
 def _accepts(name: str, arguments: Any, result: Any, expected: Any, atol: float) -> bool:

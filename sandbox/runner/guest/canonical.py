@@ -106,7 +106,7 @@ def _object(value: Any, kind: Any, within: Set[int]) -> str:
 def _state(value: Any, kind: Any) -> Dict[str, Any]:
     state = dict(getattr(value, "__dict__", {}))
     for owner in kind.__mro__:
-        for name, slot in vars(owner).items():
+        for name, slot in cast(Dict[str, Any], vars(owner)).items():
             if isinstance(slot, types.MemberDescriptorType) and name[:2] != "__" and hasattr(value, name):
                 state[name] = getattr(value, name)
     return state
