@@ -20,11 +20,11 @@ def typecheck(
     ] = None,
     npm: Annotated[Path | None, typer.Option(help="An npm package with TypeScript in src/, for tsc.")] = None,
     history: Annotated[
-        Path | None, typer.Option(help="A clone of a typed project with src/ and tests/.")
+        Path | None, typer.Option(help="A clone of a typed project with its code in src/.")
     ] = None,
-    commits: Annotated[int, typer.Option(min=1, help="How many of its commits.")] = 50,
+    commits: Annotated[int, typer.Option(ge=1, help="How many of its commits.")] = 50,
     modules: Annotated[
-        int, typer.Option(min=1, help="Over how many modules `speed` spreads its candidates.")
+        int, typer.Option(ge=1, help="Over how many modules `speed` spreads its candidates.")
     ] = 3,
     seed: Annotated[int, typer.Option(help="Chooses the faults.")] = 0,
     as_json: options.Json = False,

@@ -22,10 +22,10 @@ from .projects import Printed, cold_run, project_of
 # A typed project is clean under its own settings, which would leave nothing to tell apart. Under these,
 # it has hundreds of old errors, and most commits bring some.
 _SETTINGS = {
-    "mypy": {"mypy.ini": b"[mypy]\nstrict = true\n"},
-    "pyright": {"pyrightconfig.json": b'{"typeCheckingMode": "strict", "exclude": ["tests"]}'},
+    "mypy": {"mypy.ini": b"[mypy]\nstrict = true\ndisallow_any_expr = true\n"},
+    "pyright": {"pyrightconfig.json": b'{"typeCheckingMode": "strict"}'},
 }
-_PATHS = ("src/*.py", "tests/*.py")
+_SOURCE = "src/*.py"
 
 # The file, the message without line numbers, and the offending line.
 Key = tuple[str, str, str]
@@ -45,14 +45,14 @@ class History(Record):
 
 
 def measure_history(checker: str, repository: Path, count: int, progress: Callable[[str], None]) -> History:
-    """Take the last `count` commits on the main line that change Python in `src` or `tests`."""
-    listed = git(repository, "rev-list", "--first-parent", f"--max-count={count + 1}", "HEAD", "--", *_PATHS)
+    """Take the last `count` commits on the main line that change Python in `src`."""
+    listed = git(repository, "rev-list", "--first-parent", f"--max-count={count + 1}", "HEAD", "--", _SOURCE)
     commits = listed.decode().split()[::-1]
     if len(commits) <= count:
-        raise UsageError(f"{repository} has no {count} commits that change Python in src/ or tests/")
+        raise UsageError(f"{repository} has no {count} commits that change Python in src/")
 
     def files(commit: str) -> dict[str, bytes]:
-        with tarfile.open(fileobj=io.BytesIO(git(repository, "archive", commit, *_PATHS))) as archive:
+        with tarfile.open(fileobj=io.BytesIO(git(repository, "archive", commit, _SOURCE))) as archive:
             found = {item.name: stream.read() for item in archive if (stream := archive.extractfile(item))}
         return found | _SETTINGS[checker]
 

@@ -19,7 +19,8 @@ _PYRIGHT_ROLES = {
 }
 # tsc numbers its placeholders. In the messages that relate two types, the last two are source and target.
 _TSC_RELATION = re.compile(
-    r"not assignable to|not comparable to|is missing|does not satisfy|no properties in common|Conversion of"
+    r"not assignable to (?!the same property)|not comparable to"
+    r"|is missing|does not satisfy|no properties in common|Conversion of"
 )
 _TSC_TYPE = re.compile(r"(?:[Tt]ype|constraint) '(\{\d\})'")
 

@@ -14,6 +14,7 @@ from .step import Step
 _Places = dict[int, int | tuple[int, int]]
 
 _SHIFTING = re.compile(r"(?<=\bline )\d+|(?<=<lambda>)\d+|(?<=\w@)\d+")
+_QUOTED = re.compile(r"""(?<!\w)(["']).*?\1(?=[ .,;)]|$)""")
 _TEMPORARY = re.compile(r"(?<![\w.])/(?:[^\s/\"']+/)+")
 
 
@@ -50,7 +51,13 @@ def brought(step: Step, before: Sequence[TypeIssue], after: Sequence[TypeIssue])
 
 def _gist(error: TypeIssue) -> tuple[str, str]:
     """The lines after the first are hints, some of which a checker prints only once in a run."""
-    return error.code, _TEMPORARY.sub("", _SHIFTING.sub("", error.message.partition("\n")[0]))
+    text = _TEMPORARY.sub("", _SHIFTING.sub("", error.message.partition("\n")[0]))
+    return error.code, _QUOTED.sub(_unordered, text)
+
+
+def _unordered(quoted: re.Match[str]) -> str:
+    """A checker lists a union's members in the order in which it met them, anywhere in the project."""
+    return " ".join(sorted(re.findall(r"\w+|\S", quoted[0]))) if " | " in quoted[0] else quoted[0]
 
 
 def _unmatched(errors: Sequence[TypeIssue], keys: list[Hashable], others: list[Hashable]) -> list[TypeIssue]:

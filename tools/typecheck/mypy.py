@@ -25,7 +25,9 @@ _E, _A = '"(?P<expected>.+?)"', '"(?P<actual>.+?)"'
 _CONFLICTS = (
     r'(?m)\ADict entry \d+ has incompatible type (?P<actual>".+?": ".+?"); '
     r'expected (?P<expected>".+?": ".+?")$',
-    rf"(?m)\A.* has incompatible (?:item )?type {_A}; expected (?:type )?{_E}$",
+    # A few types, such as Module and overloaded function, are printed without quotes.
+    r'(?m)\A(?!\w+ comprehension).* has incompatible (?:item )?type "?(?P<actual>.+?)"?; '
+    r'expected (?:type )?"?(?P<expected>.+?)"?$',
     r"(?m)\A\w+ comprehension has incompatible type \w+\[(?P<actual>.+?)\]; "
     r"expected \w+\[(?P<expected>.+)\]$",
     rf"(?m)\A.*\((?:got|actual type|expression has type|\w+ has type|imported name has type) {_A}, "

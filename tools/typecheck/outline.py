@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -14,8 +14,8 @@ Inference = Literal["declared", "attributes", "results"]
 
 # Stands for every name of a module.
 EVERYTHING = "*"
-# The word for `from . import x`, which names no module.
-OWN_PACKAGE = "."
+# Bound by a statement that can make the rest of its module unreachable.
+FLOW = "!"
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _TYPE_COMMENT = re.compile(r"#\s*(?:type:(?!\s*ignore)|mypy:|pyright:).*|^#\s*type:\s*ignore", re.MULTILINE)
@@ -30,8 +30,7 @@ class Statement(NamedTuple):
 
 
 def words(text: str) -> frozenset[str]:
-    own = [OWN_PACKAGE] if re.search(r"\bfrom\s*\.+\s*import\b", text) else []
-    return frozenset([*re.findall(r"\w+", text), *own])
+    return frozenset(re.findall(r"\w+", text))
 
 
 @lru_cache(maxsize=1024)
@@ -42,17 +41,29 @@ def outline(text: str, inference: Inference) -> tuple[Statement, ...]:
         if tree is not None:
             comments = "\n".join(_TYPE_COMMENT.findall(text))
             inference = "attributes" if comments and inference == "declared" else inference
-            statements = [_statement(node, inference) for node in tree.body]
+            statements = [part for node in tree.body for part in _parts(node, inference)]
             return (*statements, Statement(frozenset([EVERYTHING]), comments, words(comments)))
     except RecursionError:
         pass
     return (Statement(frozenset([EVERYTHING]), text, words(text)),)
 
 
+def _parts(node: ast.stmt, inference: Inference) -> list[Statement]:
+    """Names that are imported together do not depend on each other."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return [_statement(node, inference)]
+    source = f"{'.' * node.level}{node.module or ''}" if isinstance(node, ast.ImportFrom) else ""
+    return [
+        Statement(frozenset(_bound(alias)), f"{source} {alias.name} {alias.asname}", words(alias.name))
+        for alias in node.names
+    ]
+
+
 def _statement(node: ast.stmt, inference: Inference) -> Statement:
     binds = set(_bound(node))
-    binds.update(name for inner in ast.walk(node) if isinstance(inner, ast.Global) for name in inner.names)
     text = ast.unparse(_Sealer(inference).visit(node))
+    for listed in re.findall(r"(?m)^ +global (.+)", text):
+        binds |= words(listed)
     if "__getattr__" in binds:
         binds.add(EVERYTHING)
     if "__all__" in binds:
@@ -75,14 +86,8 @@ def _bound(node: ast.AST) -> Iterator[str]:
             yield name
         case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
             yield name
-        # These can make the rest of the module unreachable.
         case ast.Assert() | ast.Raise() | ast.Expr(value=ast.Call(func=ast.Name())):
-            yield EVERYTHING
-        case ast.If() if ast.unparse(node.test) == "__name__ == '__main__'":
-            yield from (
-                name for child in node.body + node.orelse for name in _bound(child) if name != EVERYTHING
-            )
-            return
+            yield FLOW
         case _:
             pass
     for child in ast.iter_child_nodes(node):
@@ -102,15 +107,18 @@ class _Sealer(ast.NodeTransformer):
         return self.visit_FunctionDef(node)
 
     def visit_FunctionDef(self, node: _Function) -> ast.AST:
-        inside = [inner for step in node.body for inner in ast.walk(step)]
+        inside = list(_statements(node.body))
         parameters = [arg for arg in ast.iter_child_nodes(node.args) if isinstance(arg, ast.arg)]
+        own = [arg.arg for arg in parameters[:1]]
         attributes = {
             inner.attr
-            for inner in inside
+            for step in inside
+            for target in _targets(step)
+            for inner in ast.walk(target)
             if isinstance(inner, ast.Attribute)
             and isinstance(inner.ctx, ast.Store)
             and isinstance(inner.value, ast.Name)
-            and inner.value.id in [arg.arg for arg in parameters[:1]]
+            and inner.value.id in own
         }
         annotated = node.returns or any(arg.annotation for arg in parameters)
         annotated = annotated or any(isinstance(inner, ast.AnnAssign) for inner in inside)
@@ -122,9 +130,32 @@ class _Sealer(ast.NodeTransformer):
             or all(isinstance(step, ast.Pass | ast.Raise) or _is_constant(step) for step in node.body)
         ):
             return self.generic_visit(node)
-        generator = any(isinstance(inner, ast.Yield | ast.YieldFrom) for inner in inside)
+        # `yield` changes what a call of an async function gives; in others the annotation already says it.
+        generator = isinstance(node, ast.AsyncFunctionDef) and any(
+            isinstance(inner, ast.Yield) for inner in ast.walk(node)
+        )
         node.body = [ast.Expr(ast.Constant(f"{sorted(attributes)} {generator}"))]
         return node
+
+
+def _statements(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Every statement in the block, at any depth. Most of a syntax tree is expressions, which are skipped."""
+    for step in block:
+        yield step
+        for name in ("body", "orelse", "finalbody", "handlers", "cases"):
+            yield from _statements(getattr(step, name, ()))
+
+
+def _targets(step: ast.AST) -> Sequence[ast.AST]:
+    match step:
+        case ast.Assign():
+            return step.targets
+        case ast.AnnAssign() | ast.AugAssign() | ast.For() | ast.AsyncFor():
+            return [step.target]
+        case ast.With() | ast.AsyncWith():
+            return step.items
+        case _:
+            return []
 
 
 def _is_constant(step: ast.stmt) -> bool:

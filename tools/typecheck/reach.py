@@ -1,23 +1,30 @@
 """The Python files in which a change can bring a type error.
 
-A change alters the types of some of its module's names. A file that mentions both the module and such a
-name is in reach, and so in turn are the users of whatever it builds on that name. Matching words, where a
-checker would resolve imports, can only take in too much.
+A change alters the types of some of its module's names. A file that takes such a name from the module is in
+reach, and so in turn are the users of whatever it builds on that name. Each doubt is settled for more files.
 """
 
-import re
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from ..repo.source import source_text
 from .checker import PYTHON, Scope
 from .config import beside
-from .outline import EVERYTHING, OWN_PACKAGE, Inference, Statement, outline, words
+from .imports import Imports, Module, module_of
+from .outline import EVERYTHING, FLOW, Inference, Statement, outline, words
 from .step import Step
 
 # Past this share of a project, checking all of it is no slower, and other candidates can reuse the result.
 _MOST = 0.7
+
+
+class _Taken(NamedTuple):
+    """The words in a file whose types have changed, and the names that it took in with `import *`."""
+
+    words: set[str]
+    starred: set[str]
 
 
 def reach(step: Step, inference: Inference) -> Scope:
@@ -33,36 +40,19 @@ def reach(step: Step, inference: Inference) -> Scope:
     stored = step.snapshot.read_many(path for path in step.snapshot.entries if path.endswith(PYTHON))
     files = dict(stored) | {path: data or b"" for path, data in step.after.items() if path.endswith(PYTHON)}
 
-    @cache
-    def text(path: str) -> str:
-        return source_text(path, files[path])
-
-    @cache
-    def mentions(path: str) -> frozenset[str]:
-        return words(text(path))
-
+    texts = {path: source_text(path, data) for path, data in files.items()}
+    imports = Imports(texts)
     found = set(changed)
     while pending:
-        path, names = pending.popitem()
-        handles, users = _users(path, files)
-        starred = re.compile(rf"(?:{'|'.join(map(re.escape, handles))})\s+import\s*\*")
-        module = _module_name(path)
-        # A module can be passed where a protocol is expected, with none of its names spelled out.
-        passed = re.compile(
-            rf"(?:[(\[=,:]|return)\s*(?:\w+\.)*(?:{'|'.join(map(re.escape, handles))})\s*[,)\]\n]"
-        )
-        imported = re.compile(rf"\bimport\b(?:[^\n(]*|\s*\([^)]*)\b{re.escape(module)}\b")
-        for user in users:
-            seen = set(mentions(user) & (handles if EVERYTHING in names else names))
-            inherited = names if starred.search(text(user)) else set[str]()
-            if seen or inherited:
-                found.add(user)
+        path = next(iter(pending))
+        for user, taken in _users(imports, module_of(path), pending.pop(path)).items():
+            found.add(user)
+            # What nobody imports passes nothing on, and need not be parsed.
+            if imports.of(module_of(user)):
                 known = altered.setdefault(user, set())
-                if fresh := (inherited | _built_on(outline(text(user), inference), seen)) - known:
+                if fresh := (taken.starred | _built_on(outline(texts[user], inference), taken.words)) - known:
                     known |= fresh
                     pending[user] = pending.get(user, set[str]()) | fresh
-            elif imported.search(text(user)) and passed.search(text(user)):
-                found.add(user)
         if len(found) > _MOST * len(files):
             return None
     return frozenset(found)
@@ -89,6 +79,8 @@ def _altered(path: str, old: bytes | None, new: bytes | None, inference: Inferen
     sides = [outline(source_text(path, data), inference) for data in (old, new)]
     before, after = (_definitions(side) for side in sides)
     names = {name for name in {*before, *after} if before.get(name) != after.get(name)}
+    if FLOW in names:
+        names.add(EVERYTHING)
     if "__all__" in names:
         listed = [words(" ".join(side.get("__all__", []))) for side in (before, after)]
         names |= listed[0] ^ listed[1] if all(listed) else {EVERYTHING}
@@ -116,34 +108,26 @@ def _built_on(statements: Iterable[Statement], names: set[str]) -> set[str]:
         for statement in users.pop(pending.pop(), []):
             pending += statement.binds - bound
             bound |= statement.binds
-    return bound
+    return bound - {FLOW}
 
 
-def _module_name(path: str) -> str:
-    pure = PurePosixPath(path)
-    return pure.parent.name.removesuffix("-stubs") if pure.stem == "__init__" else pure.stem
-
-
-def _users(path: str, files: dict[str, bytes]) -> tuple[set[str], list[str]]:
-    """The words by which the module is known, aliases included, and the other files that hold one."""
-    name = _module_name(path)
-    handles: set[str] = set()
-    users: set[str] = set()
-    pending = {name} - {""}
-    while pending:
-        handles.add(handle := pending.pop())
-        needle = handle.encode(errors="replace")
-        # Starting with the word itself lets the search skip ahead.
-        word = re.compile(rb"%s(?<!\w%s)\b(?: +as +(\w+))?" % (re.escape(needle), re.escape(needle)))
-        for other, data in files.items():
-            for alias in word.findall(data):
-                users.add(other)
-                if alias and re.search(
-                    rb"(?m)^\s*(?:(?:from|import) .*)?\b%s +as +%s\b" % (re.escape(needle), alias), data
-                ):
-                    pending |= {alias.decode()} - handles
-    if PurePosixPath(path).stem == "__init__":
-        handles.add(OWN_PACKAGE)
-        folder = path.removesuffix(PurePosixPath(path).name)
-        users.update(other for other, data in files.items() if other.startswith(folder) and b"from ." in data)
-    return handles, sorted(users - {path})
+def _users(imports: Imports, module: Module, names: set[str]) -> dict[str, _Taken]:
+    """The files that take any of `names` from the module."""
+    users = defaultdict[str, _Taken](lambda: _Taken(set(), set()))
+    whole = EVERYTHING in names
+    for found in imports.of(module):
+        if found.name == "*":
+            users[found.user].starred.update(names)
+            users[found.user].words.update(names)
+        elif found.name and (whole or found.name in names):
+            users[found.user].words.add(found.name)
+    for user, handle in imports.holders(module):
+        if whole or imports.passes(user, handle):
+            users[user].words.update([handle, *module[-1:]])
+    # A module is also an attribute of its package.
+    for holder, wanted in [(module, names), *([(module[:-1], {*module[-1:]})] if whole else [])]:
+        for handle in {*holder[-1:], *(handle for _, handle in imports.holders(holder))}:
+            for user, attributes in imports.attributes(handle).items():
+                if used := attributes & wanted:
+                    users[user].words.update(used)
+    return users

@@ -21,8 +21,9 @@ def formatting(*types: Any, **options: Any) -> tuple[str, ...]:
 def reporting(
     self: errors.Errors, line: int, column: int | None, message: str, *args: Any, **options: Any
 ) -> Any:
-    # The two sides of a comparison have no roles.
-    if len(compared) == 2 and all(text in message for text in compared) and "Non-overlapping" not in message:
+    # The two sides of a comparison, or a union and its item, are not expected and actual.
+    related = not message.startswith(("Non-overlapping", "Item "))
+    if related and len(compared) == 2 and all(text in message for text in compared):
         message += " ⟦A{}⟧ ⟦E{}⟧".format(*compared)
     compared.clear()
     return original_report(self, line, column, message, *args, **options)

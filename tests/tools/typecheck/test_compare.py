@@ -69,6 +69,13 @@ def test_the_hash_ignores_line_shifts_order_and_temporary_paths():
     assert error_hash([]) is None
 
 
+def test_a_union_is_the_same_in_any_order():
+    def marked(actual, expected):
+        return error_hash([issue(f"Type '{actual}' is not assignable to type '{expected}'.")])
+
+    assert marked("A | B", "C") == marked("B | A", "C") != marked("C", "A | B")
+
+
 def test_the_template_states_each_conflict_and_one_note_for_its_kind():
     error = issue(code="arg-type", line=7, snippet="f({{ x }})", expected="Wanted", actual="Given")
     text = render("type_errors", errors=[error] * 25)
