@@ -8,6 +8,7 @@ from ..tools.repo.paths import EditError
 # Tags on lines of their own, because source files hold `=======` lines and code fences.
 _EDIT_START = re.compile(r"^[ \t]*<edit path=(.*)>[ \t]*$", re.MULTILINE)
 _EDIT_BODY = re.compile(r"\s*<old>\n?(.*?)</old>\s*<new>\n?(.*)</new>\s*</edit>", re.DOTALL)
+_SECOND_BODY = re.compile(r"</new>\s*(</edit>.*)?<old>", re.DOTALL)
 
 
 def read_edits(text: str) -> list[Edit]:
@@ -15,7 +16,8 @@ def read_edits(text: str) -> list[Edit]:
     _, *parts = _EDIT_START.split(text.replace("\r\n", "\n"))
     edits: list[Edit] = []
     for path, rest in zip(parts[::2], parts[1::2], strict=True):
-        if rest.count("</old>") > 8 or not (body := _EDIT_BODY.match(rest)):
+        body = _EDIT_BODY.match(rest) if rest.count("</old>") <= 8 else None
+        if not body or _SECOND_BODY.search(body[2]):
             raise EditError(f"The edit to {path} is not in the form that was asked for. No edit was applied.")
         edits.append(Edit(path[1:-1] if path[:1] in "\"'" else path, body[1], body[2]))
     if len(edits) < text.count("</edit>") - sum((edit.old + edit.new).count("</edit>") for edit in edits):

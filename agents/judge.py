@@ -9,7 +9,7 @@ from .state import Context, State, Update
 
 
 def judge(state: State, context: Context) -> Update:
-    entrants = {name: candidate.entrant for name, candidate in state.current.items()}
+    entrants = state.entrants
     trials, ballot = judge_patches(
         context.project, state.kit, entrants, state.trials, partial(context.say, "judge")
     )

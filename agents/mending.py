@@ -7,6 +7,7 @@ from ..core.errors import CapReachedError
 from ..tools.halting import halt
 from ..tools.repo.snapshot import Changes
 from ..tools.voting.patches.ballot import behaviour_change
+from ..tools.voting.patches.judge import with_trial
 from ..tools.voting.patches.trial import Trial, try_candidate
 from .conversation import LostSampleError
 from .editor import propose
@@ -21,6 +22,7 @@ class Loop:
     examine: Callable[[Trial, Changes], Trial]
     describe: Callable[[Trial, Changes], Round]
     cheats: Callable[[Changes, Changes], list[str]]
+    same_values: bool = True
 
 
 def mend(state: State, context: Context, name: str, loop: Loop) -> Update:
@@ -37,13 +39,13 @@ def mend(state: State, context: Context, name: str, loop: Loop) -> Update:
         if cheats := loop.cheats(last.changes, changes):
             raise LostSampleError(f"the repair is none: {cheats[0]}")
         repaired = try_candidate(context.project, state.kit, changes)
-        if harm := behaviour_change(state.kit, trial, repaired):
+        if harm := behaviour_change(state.kit, trial, repaired, same_values=loop.same_values):
             raise LostSampleError(f"the repair changes behaviour: {harm}")
         repaired = loop.examine(repaired, changes)
         fresh.append(loop.describe(repaired, changes))
         if len(fresh[-1].problems) < len(best.problems):
             update["candidates"] = {name: candidate.model_copy(update={"changes": dict(changes)})}
-            update["trials"] = state.trials | {name: repaired}
+            update["trials"] = with_trial(state.entrants | {name: changes}, state.trials, name, repaired)
     except (LostSampleError, CapReachedError) as error:
         fresh.append(last.model_copy(update={"note": str(error)}))
     # A loop that came clean may start again after another kind of repair, within the same limit.

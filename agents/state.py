@@ -53,10 +53,6 @@ class Candidate(Record):
     capped: bool = False
     epoch: int = 0
 
-    @property
-    def entrant(self) -> Entrant:
-        return self.lost or self.changes
-
 
 class Round(RepairRound):
     """A round, and the files that the next repair starts from."""
@@ -101,6 +97,10 @@ class State(BaseModel):
     @property
     def current(self) -> dict[str, Candidate]:
         return {name: one for name, one in self.candidates.items() if one.epoch == self.epoch}
+
+    @property
+    def entrants(self) -> dict[str, Entrant]:
+        return {name: one.lost or one.changes for name, one in self.current.items()}
 
     @property
     def winner(self) -> str | None:

@@ -17,8 +17,7 @@ from .state import Context, Round, State, Update
 def typecheck(state: State, context: Context) -> Update:
     name, project = state.winner or "", context.project
     if state.trials[name].awaits_types:
-        entrants = {other: candidate.entrant for other, candidate in state.current.items()}
-        trials = check_types(project, entrants, state.trials, name)
+        trials = check_types(project, state.entrants, state.trials, name)
         context.say("typecheck", f"{name}: {len(trials[name].type_errors or [])} new errors")
         return {"trials": trials}
     find = all_errors if state.request.job == "repair" else new_errors
@@ -26,7 +25,7 @@ def typecheck(state: State, context: Context) -> Update:
     def examine(trial: Trial, changes: Changes) -> Trial:
         return trial.model_copy(update={"type_errors": find(project, changes)})
 
-    loop = Loop("typecheck", examine, partial(_round, name), partial(silencing, project.snapshot))
+    loop = Loop("typecheck", examine, partial(types_round, name), partial(silencing, project.snapshot))
     return mend(state, context, name, loop)
 
 
@@ -37,7 +36,7 @@ def lines_of(errors: Sequence[TypeIssue]) -> dict[str, list[int]]:
     return lines
 
 
-def _round(name: str, trial: Trial, changes: Changes) -> Round:
+def types_round(name: str, trial: Trial, changes: Changes) -> Round:
     errors = trial.type_errors or []
     return Round(
         kind="types",

@@ -12,7 +12,9 @@ from .errors import UsageError
 from .inputs import read_text
 
 # A repository is not trusted with where code is sent, what that costs, or what runs outside the sandbox.
-PROJECT_MAY_SET = frozenset({"strategy", "retriever", "test", "setup", "test_timeout", "checker", "rounds"})
+PROJECT_MAY_SET = frozenset(
+    {"strategy", "retriever", "test", "setup", "test_timeout", "checker", "rounds", "law"}
+)
 
 
 class Settings(BaseModel):

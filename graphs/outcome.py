@@ -54,6 +54,7 @@ def result_of(session: str, state: State, context: Context, *, waiting: bool) ->
         outcomes=ballot.outcomes,
         errors=errors,
         hash=error_hash(errors),
+        citations=trial.citations or [] if trial else [],
         rounds=[RepairRound.model_validate(one.model_dump()) for one in state.rounds],
         halted=state.halted,
         decisions=state.decisions,

@@ -61,6 +61,7 @@ def solve(task: str, function: str, settings: Settings, *, listen: Listener | No
 
 def repair(root: Path, settings: Settings, *, listen: Listener | None = None) -> SessionResult:
     """Repair a project's type errors. The project's folder is left as it is."""
+    settings = settings.model_copy(update={"law": None})
     return start(_on_project(root, settings, job="repair", text="Repair the type errors"), listen)
 
 

@@ -7,6 +7,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Send
 from pydantic import TypeAdapter
 
+from ..agents.cite import cite
 from ..agents.review import review
 from ..agents.state import Context, State, Update
 from ..agents.typecheck import typecheck
@@ -22,14 +23,16 @@ def build_graph() -> StateGraph[State, Context]:
     for name in ("retrieve", "prepare", "generate", "judge"):
         graph.add_node(name, _node(_routed(name)))
     graph.add_node("typecheck", _node(typecheck))
+    graph.add_node("cite", _node(cite))
     graph.add_node("review", _node(review))
 
     graph.add_edge(START, "retrieve")
     graph.add_conditional_edges("retrieve", _after_retrieve, ["prepare", "generate"])
     graph.add_edge("prepare", "judge")
     graph.add_edge("generate", "judge")
-    graph.add_conditional_edges("judge", _after_judge, ["generate", "typecheck", "review", END])
+    graph.add_conditional_edges("judge", _after_judge, ["generate", "typecheck", "cite", "review", END])
     graph.add_edge("typecheck", "judge")
+    graph.add_edge("cite", "judge")
     graph.add_conditional_edges("review", _after_review, ["retrieve", END])
     return graph
 
@@ -46,6 +49,8 @@ def _after_judge(state: State, runtime: Runtime[Context]) -> str | list[Send]:
     trial = state.trials.get(state.winner or "")
     if trial and (trial.awaits_types or trial.type_errors):
         return "typecheck"
+    if trial and trial.law and (trial.citations is None or trial.bad_citations):
+        return "cite"
     return END if state.ballot and state.ballot.verdict == "verified" else "review"
 
 

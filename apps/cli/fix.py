@@ -20,6 +20,7 @@ def fix(
     retriever: options.Retriever = None,
     rule: options.Rule = None,
     input_strategy: options.InputStrategy = None,
+    law: Annotated[str | None, Option(metavar="ua|kr|us", help="Check the citations that it adds.")] = None,
     model: options.Model = None,
     thinking: options.Thinking = None,
     max_tokens_total: options.MaxTokens = None,

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import doctor, evals, fix, locate, sessions, solve, typecheck, vote
+from . import cite, doctor, evals, fix, law, locate, sessions, solve, typecheck, vote
 
 app = typer.Typer(
     help="Turn an issue into a patch, and ship it only with evidence.",
@@ -11,7 +11,7 @@ app = typer.Typer(
 )
 app.command()(fix.fix)
 app.command()(solve.solve)
-for check in (locate.locate, vote.vote, typecheck.typecheck):
+for check in (locate.locate, vote.vote, typecheck.typecheck, cite.cite):
     app.command(rich_help_panel="Checks that need no model")(check)
 for command in (
     sessions.sessions,
@@ -23,6 +23,7 @@ for command in (
 ):
     app.command(rich_help_panel="Sessions")(command)
 app.command(rich_help_panel="More")(doctor.doctor)
+app.add_typer(law.app, name="law", rich_help_panel="More")
 app.add_typer(locate.history_app, name="history", rich_help_panel="More")
 app.add_typer(evals.app, name="eval", rich_help_panel="More")
 

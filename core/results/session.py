@@ -3,6 +3,7 @@
 from typing import Literal
 
 from .base import Check, Record, Usage, Verdict
+from .cite import Citation
 from .locate import LocatedFile
 from .typecheck import TypeIssue
 from .vote import Cluster, Difference
@@ -52,6 +53,7 @@ class SessionResult(Record):
     outcomes: list[Difference] = []
     errors: list[TypeIssue] = []
     hash: str | None = None
+    citations: list[Citation] = []
     rounds: list[RepairRound] = []
     halted: str | None = None
     decisions: list[Decision] = []

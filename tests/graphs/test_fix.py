@@ -254,3 +254,21 @@ def test_bad_input_is_named_and_starts_no_session(flags, cause, project):
     assert status == 2
     assert cause in result["error"]
     assert run_json("sessions")[1] == {"sessions": []}
+
+
+@pytest.mark.parametrize(
+    ("cited", "repair", "verdict", "statuses"),
+    [
+        ("42 U.S.C. § 1983", None, "verified", ["grounded"]),
+        ("42 U.S.C.\n        # § 99983", edit("§ 99983", "§ 1983"), "verified", ["grounded"]),
+        ("42 U.S.C. § 99983", "I would rather not.", "failed", ["nonexistent"]),
+        ("Doe v. Roe, 999 F.3d 1234 (1st Cir. 2021)", None, "review", ["unverifiable"]),
+    ],
+)
+def test_citations_in_added_lines_are_checked(cited, repair, verdict, statuses, project, server):
+    rest = model(returning(f"high  # See {cited}"))
+    server.script = lambda request: repair if "do not hold" in request.text else rest(request)
+
+    _, result = fix(project, "--law", "us")
+
+    assert (result["verdict"], [one["status"] for one in result["citations"]]) == (verdict, statuses)

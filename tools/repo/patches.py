@@ -44,7 +44,7 @@ def make_patch(snapshot: Snapshot, changes: Changes, prefix: str = "") -> str:
 def read_patch(snapshot: Snapshot, patch: bytes, prefix: str = "") -> dict[str, bytes | None]:
     """Return the files as `patch` leaves them, or raise `EditError`. It applies whole or not at all."""
     patch = patch.removeprefix(codecs.BOM_UTF8)
-    if re.search(rb"^\+\+\+ .*\r\n", patch, re.MULTILINE):  # Saved on Windows: even its headers end in CRLF.
+    if not re.search(rb"(?<!\r)\n", patch.rstrip()):  # Saved on Windows: even its headers end in CRLF.
         patch = patch.replace(b"\r\n", b"\n")
     patch += b"\n"
     try:

@@ -3,7 +3,8 @@
 import ast
 import io
 import tokenize
-import warnings
+
+from ...core.syntax import syntax_tree
 
 
 def encoding_of(path: str, data: bytes) -> str:
@@ -24,7 +25,6 @@ def source_text(path: str, data: bytes) -> str:
 def parse_python(source: str | bytes) -> ast.Module | None:
     """Return the syntax tree, or None where this is not Python that we can read. Nothing is run."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return syntax_tree(source)
+    except SyntaxError:
         return None

@@ -1,6 +1,7 @@
 """Weighing the trials: who is dropped, who wins, and on what evidence. Nothing runs here."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from ....core.results.base import Check
 from ....core.results.vote import Cluster, Outcome, VoteResult
@@ -45,7 +46,8 @@ def weigh(kit: Kit, trials: Mapping[str, Trial], pick: Pick | None = None) -> Vo
             tests_check(alive[winner]),
             *_agreement_check(kit, alive, clusters, stable),
             *([Check(name="behaviour", status="short", detail=d) for d in alive[winner].doubts[:2]]),
-            *types_check(alive[winner]),
+            *_types_check(alive[winner]),
+            *_citations_check(alive[winner]),
         ]
     else:
         reasons = listing(list(dict.fromkeys(dropped.values())), "; ")
@@ -114,7 +116,12 @@ def _rank(best: Trial, group: Cluster) -> tuple[object, ...]:
 def _ordered(group: Cluster, trials: Mapping[str, Trial]) -> Cluster:
     def merit(name: str) -> tuple[object, ...]:
         trial = trials[name]
-        return _standing(trial), len(trial.type_errors or []), len(trial.unreached), trial.size
+        return (
+            _standing(trial),
+            len(trial.type_errors or []) + len(trial.bad_citations),
+            len(trial.unreached),
+            trial.size,
+        )
 
     return group.model_copy(update={"members": sorted(group.members, key=merit)})
 
@@ -158,7 +165,7 @@ def tests_check(trial: Trial) -> Check:
     )
 
 
-def types_check(trial: Trial) -> list[Check]:
+def _types_check(trial: Trial) -> list[Check]:
     checker = trial.checker
     if checker is None or trial.type_errors is None:
         return [Check(name="types", status="short", detail=f"{checker} has not run")] if checker else []
@@ -167,6 +174,17 @@ def types_check(trial: Trial) -> list[Check]:
             Check(name="types", status="short", detail=f"{checker} finds new errors: {listing(errors, '; ')}")
         ]
     return [Check(name="types", status="passed", detail=f"{checker} finds no new error")]
+
+
+def _citations_check(trial: Trial) -> list[Check]:
+    if trial.citations is None:
+        return [Check(name="citations", status="short", detail="citations were not checked")] * bool(
+            trial.law
+        )
+    if open_ := [f"{one.text} is {one.status}" for one in trial.citations if one.status != "grounded"]:
+        return [Check(name="citations", status="short", detail=listing(open_, "; "))]
+    detail = f"all {len(trial.citations)} citations hold" if trial.citations else "the patch cites no law"
+    return [Check(name="citations", status="passed", detail=detail)]
 
 
 def _agreement_check(
@@ -221,14 +239,24 @@ def _agreement_check(
 
 
 def _contradicts(kit: Kit, index: int, ours: Outcome, rival: Trial) -> bool:
-    """A rival that merely breaks what worked, or a documented example, says nothing of the issue."""
-    probe, preserved = kit.probes[index], ours == kit.unpatched[index]
-    if rival.probed.outcomes[index] == ours or probe.expected is not None:
+    """A rival that merely breaks what worked or a documented example, or turns a 4 into 4.0, says nothing
+    of the issue.
+    """
+    probe, theirs = kit.probes[index], rival.probed.outcomes[index]
+    if theirs == ours or probe.expected is not None:
         return False
-    return not (preserved and ours.ok and (probe.keep or index in rival.accidents))
+    if not ours.ok or ours != kit.unpatched[index]:
+        return True
+    return not (probe.keep or index in rival.accidents or _same_number(ours, theirs))
 
 
-def behaviour_change(kit: Kit, before: Trial, after: Trial) -> str | None:
+def _same_number(one: Outcome, other: Outcome) -> bool:
+    return replace(one, value=one.value.removesuffix(".0")) == replace(
+        other, value=other.value.removesuffix(".0")
+    )
+
+
+def behaviour_change(kit: Kit, before: Trial, after: Trial, *, same_values: bool) -> str | None:
     """Return something that worked in `before` and is not the same in `after`."""
     if after.reproducer and after.reproducer.error and not (before.reproducer and before.reproducer.error):
         return "the reproducer fails"
@@ -237,6 +265,6 @@ def behaviour_change(kit: Kit, before: Trial, after: Trial) -> str | None:
     if broken := sorted(set(after.tests.broken).difference(before.tests.broken if before.tests else [])):
         return f"it breaks {listing(broken)}"
     for probe, old, new in zip(kit.probes, before.probed.outcomes, after.probed.outcomes, strict=True):
-        if old.ok and old != new:
+        if old.ok and (old != new if same_values else not new.ok):
             return f"{probe.call} gave {old}, and now gives {new}"
     return None

@@ -53,6 +53,13 @@ def check_types(
 ) -> dict[str, Trial]:
     """Return the trials with the new type errors of one candidate, and of its exact copies."""
     trial = trials[name].model_copy(update={"type_errors": new_errors(project, changes_of(candidates[name]))})
+    return with_trial(candidates, trials, name, trial)
+
+
+def with_trial(
+    candidates: Mapping[str, Entrant], trials: Mapping[str, Trial], name: str, trial: Trial
+) -> dict[str, Trial]:
+    """Exact copies of a candidate share its trial."""
     return {other: trial if candidates[other] == candidates[name] else old for other, old in trials.items()}
 
 
@@ -82,7 +89,9 @@ def _worth_confirming(project: Project, ballot: VoteResult, trial: Trial) -> boo
     if trial.awaits_types or trial.type_errors:
         return False
     others_pass = all(
-        check.status == "passed" for check in ballot.evidence if check.name not in ("tests", "types")
+        check.status == "passed"
+        for check in ballot.evidence
+        if check.name not in ("tests", "types", "citations")
     )
     return others_pass and trial.tests is not None and not trial.tests.broken and not trial.tests.blocked
 

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import shutil
+import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +26,8 @@ Status = Literal["passed", "skipped", "failed", "unloaded"]
 
 _line = TypeAdapter(tuple[str, Status, str])
 _PYTEST_AND_ITS_NEEDS = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
+# Where our own environment stands in for the project's, these would take several times pytest's own start.
+_WITHOUT_OUR_PLUGINS = "-p no:langsmith_plugin -p no:huggingface_hub -p no:platformdirs"
 _has_pytest: dict[str, Literal["own", "lent", "none"]] = {}
 
 
@@ -47,6 +50,7 @@ def record(space: Workspace, argv: Sequence[str], seconds: float) -> SuiteRun:
         "VOUCHGRAPH_REPORT": str(space.scratch / "tests.jsonl"),
         "VOUCHGRAPH_STARTUP": "vouchgraph_recorder",
         "PYTEST_PLUGINS": "vouchgraph_recorder",
+        "PYTEST_ADDOPTS": _WITHOUT_OUR_PLUGINS if space.python == sys.executable else "",
     }
     imports = [GUEST, *([_lent_pytest()] if pytest_source(space) == "lent" else [])]
     done = checked(space.project.sandbox.run(space.command(argv, seconds, env=env, imports=imports)))

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from ....core.errors import UsageError
 from ....core.inputs import read_text
 from ....core.results.base import Record
+from ....core.syntax import syntax_tree
 from ...repo.project import Project
 from ...repo.snapshot import Changes
 from ...repo.source import parse_python
@@ -58,7 +59,7 @@ def read_reproducer(file: Path, root: Path) -> Reproducer:
 def read_python(file: Path) -> str:
     source = read_text(file)
     try:
-        ast.parse(source)
+        syntax_tree(source)
     except SyntaxError as error:
         raise UsageError(f"{file} is not valid Python: line {error.lineno}: {error.msg}") from error
     return source

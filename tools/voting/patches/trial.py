@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ....core.results.base import Record
+from ....core.results.cite import Citation
 from ....core.results.typecheck import TypeIssue
 from ....core.results.vote import Outcome
 from ...repo.patches import changed_lines
@@ -40,7 +41,8 @@ class Kit(Record):
 
 
 class Trial(Record):
-    """`tests` is None for a candidate that was ruled out before them; `type_errors` until they are sought.
+    """`tests` is None for a candidate that was ruled out before them; `type_errors` and
+    `citations` are None until they are sought.
 
     `accidents` are the probes that returned a value before and now fail in a way that the patch does not
     spell out. `unreached` are the changed functions that no probe runs. `confirmed`: all tests were run.
@@ -56,11 +58,18 @@ class Trial(Record):
     confirmed: bool = False
     checker: str | None = None
     type_errors: list[TypeIssue] | None = None
+    law: str | None = None
+    citations: list[Citation] | None = None
     refused: str | None = None
 
     @property
     def awaits_types(self) -> bool:
         return self.checker is not None and self.type_errors is None
+
+    @property
+    def bad_citations(self) -> list[Citation]:
+        """Those that a repair could mend. One that the store cannot check is for a person."""
+        return [one for one in self.citations or [] if one.status not in ("grounded", "unverifiable")]
 
 
 def with_probes(project: Project, kit: Kit, sets: list[ProbeSet]) -> Kit:
@@ -109,6 +118,7 @@ def try_candidate(project: Project, kit: Kit, changes: Changes) -> Trial:
         doubts=[doubt for doubt in doubts if doubt],
         tests=run_closest(project, code),
         checker=checker_for(project, changes),
+        law=project.settings.law,
     )
 
 

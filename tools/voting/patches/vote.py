@@ -30,7 +30,7 @@ def vote_patches(
     written = written_probes(read_python(probes)) if probes else None
     if written and not written.probes:
         raise UsageError(f"{probes} has no top-level probe_* function")
-    project = open_project(root, settings)
+    project = open_project(root, settings.model_copy(update={"law": None}))
     candidates: dict[str, Entrant] = {}
     trials: dict[str, Trial] = {}
     for name, patch in patches.items():
