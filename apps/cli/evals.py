@@ -2,8 +2,12 @@
 
 import typer
 
-from . import eval_locate
+from . import eval_cite, eval_locate, eval_quixbugs, eval_typecheck
 
 app = typer.Typer(help="Run a benchmark.", no_args_is_help=True)
-for command in (eval_locate.locate, eval_locate.locate_train, eval_locate.locate_speed):
-    app.command()(command)
+app.command()(eval_quixbugs.quixbugs)
+app.command()(eval_locate.locate)
+app.command()(eval_locate.locate_train)
+app.command()(eval_locate.locate_speed)
+app.command()(eval_typecheck.typecheck)
+app.command()(eval_cite.cite)

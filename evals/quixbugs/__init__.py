@@ -1,0 +1,1 @@
+"""`fix` on QuixBugs: small programs with a one-line fault each."""
