@@ -80,7 +80,8 @@ def _render_import(console: "Console", result: "ImportResult") -> None:
     lines += [f"skipped {path}: not in a format of --law {result.law}" for path in result.skipped]
     lines.append(
         f"files {result.files:,}, acts {result.acts:,}, provisions {result.provisions:,},"
-        f" decisions {result.decisions:,} ({result.new_decisions:,} new or changed), refused {result.refused_count:,}"
+        f" decisions {result.decisions:,} ({result.new_decisions:,} new or changed),"
+        f" refused {result.refused_count:,}"
     )
     console.print(plain("\n".join(lines)), soft_wrap=True)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ...core.errors import UsageError
 
@@ -21,6 +22,10 @@ JURISDICTIONS = {
     "us": Jurisdiction("{act} § {article}", consecutive=False),
 }
 
+UKRAINIAN_MONTHS: str = (
+    "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня"
+)
+
 _NOT_A_LETTER = re.compile(r"[\W_ʼㆍᆞ]")
 _RUN = re.compile(r"[0-9]+|[a-zA-Z]+")
 
@@ -37,11 +42,13 @@ def written(law: str, act: str, article: str) -> str:
     return JURISDICTIONS[law].form.format(act=act, article=article, number=number, branch=mark + branch)
 
 
+@lru_cache(maxsize=8192)
 def fold(name: str) -> str:
     """The key of an act's name: spellings that differ in case, spacing or punctuation share it."""
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFC", name)).casefold()
 
 
+@lru_cache(maxsize=65536)
 def order(article: str) -> tuple[tuple[int, int, str], ...]:
     """Sort as statute books do: 9, 9-1, 9a, 9z, 9aa, 10."""
     return tuple((0, int(run), "") if run.isdigit() else (1, len(run), run) for run in _RUN.findall(article))

@@ -27,7 +27,7 @@ def in_graph(store: Store, nodes: list[str]) -> dict[str, Finding]:
 
 
 def votes(evidence: Evidence) -> Counter[str]:
-    """The provisions that the most similar decisions cite, weighted by similarity. CR is whether it is here."""
+    """What the most similar decisions cite, weighted by similarity. CR is whether a provision is here."""
     cited: Counter[str] = Counter()
     for doc, similarity in islice(evidence.similar.items(), NEIGHBOURS):
         cited.update({node: round(1e6 * similarity**2) + 1 for node, _ in evidence.edges.get(doc, ())})

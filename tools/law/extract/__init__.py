@@ -6,6 +6,7 @@ from importlib import import_module
 from ....core.errors import UsageError
 from .mention import Kind, Mention
 from .page import Page
+from .strays import with_strays
 
 __all__ = ["Kind", "Mention", "extract"]
 
@@ -24,4 +25,4 @@ def extract(text: str, law: str, acts: Collection[str] = (), within: str | None 
     jurisdiction = import_module(f".{law}", __name__)
     page = Page(text, jurisdiction.LETTERS)
     jurisdiction.search(page, frozenset(acts), within)
-    return page.mentions()
+    return with_strays(text, law, page.mentions())

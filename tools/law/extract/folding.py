@@ -1,9 +1,10 @@
 """One spelling of a text for the patterns to read, and the way back to the original's offsets.
 
 Folded text has single spaces, `-` for every dash, `"` and `'` for curly quotes, `^2` for a superscript,
-composed letters, and no hyphenation, invisible characters or Markdown emphasis.
+composed letters, and no hyphenation, invisible characters, HTML entities or Markdown emphasis.
 """
 
+import html
 import re
 import unicodedata
 from array import array
@@ -36,7 +37,8 @@ _LAYOUT = re.compile(
     r"|\n[ \t]{0,80}+(?:>{1,4}|#{1,6}|//|- ?[0-9]{1,3} ?-(?=[ \r]{0,80}\n))"
     r"|\[(?:\^\w{1,20}\]|(?=[^][]{1,200}+\]\((?:http|#|/)))"
     r"|\]\((?:http|#|/)[^)\s]{0,500}+\)"
-    r"|<sup>[0-9]{1,3}</sup>"
+    r"|<(?:sup>[0-9]{1,3}</sup>|/?(?:[biu]|em|strong)>)"
+    r"|&(?:#[0-9]{2,5}|#[xX][0-9A-Fa-f]{2,4}|nbsp|thinsp|sect|[nm]dash|amp|[lr]aquo|quot|shy);"
     r"|_(?<!__)_?(?!_))"
 )
 _LINE_NUMBER = re.compile(r"\n[ \t\r\n]{0,80}+([0-9]{1,2})(?=[ \t\r\n])")
@@ -68,6 +70,8 @@ class _Rewrite:
 def _layout(piece: str) -> str:
     if piece.startswith("<sup>"):
         return "^" + piece.removeprefix("<sup>").removesuffix("</sup>")
+    if piece[0] == "&":
+        return html.unescape(piece)
     return " " if piece[0] == "\n" else ""
 
 

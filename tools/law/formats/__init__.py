@@ -17,7 +17,7 @@ Reader = Callable[[Path, Origin], Iterable[Found]]
 Item = Found | tuple[Path, bool]
 """After a file's contents comes its path, and whether any reader knew it."""
 
-# Each reader that is listed for a file's ending is tried in turn, and yields nothing if the file is not its own.
+# The readers for a file's ending are tried in turn. Each yields nothing if the file is not its own.
 READERS: dict[str, list[tuple[str, Reader]]] = {
     "ua": [
         (".txt", rada.read_text),

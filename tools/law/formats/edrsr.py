@@ -12,11 +12,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ....core.results.cite import Refusal
+from ..jurisdictions import UKRAINIAN_MONTHS as MONTHS
 from ..records import Decision
 from .origin import MALFORMED, Found, Origin, cause, day_of, markup_text, required_day
 
-_MONTHS = "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня"
-_SPELT_DATE = re.compile(rf"(\d\d?)\W{{1,4}}({_MONTHS.replace(' ', '|')})\s+(\d{{4}})")
+_SPELT_DATE = re.compile(rf"(\d\d?)\W{{1,4}}({MONTHS.replace(' ', '|')})\s+(\d{{4}})")
 _CASE = re.compile(r"(?i)справ[аи]\s*№\s*(\d[\w/-]*/[\w/-]+)")
 
 
@@ -26,7 +26,7 @@ def case_numbers(text: str) -> list[str]:
 
 
 def read_export(path: Path, origin: Origin) -> Iterator[Found]:
-    """`documents.csv`, alone or zipped. It has no texts; those that lie beside it, or in `texts/`, are read."""
+    """`documents.csv`, alone or zipped. It has no texts; those beside it, or in `texts/`, are read."""
     if path.suffix.lower() != ".zip":
         with path.open(encoding="utf-8-sig", newline="") as stream:
             yield from _rows(stream, path)
@@ -80,7 +80,7 @@ def read_decision(path: Path, origin: Origin) -> Iterator[Found]:
         return
     text = _text(path)
     if spelt := _SPELT_DATE.search(text[:2500]):
-        day = date(int(spelt[3]), _MONTHS.split().index(spelt[2]) + 1, int(spelt[1]))
+        day = date(int(spelt[3]), MONTHS.split().index(spelt[2]) + 1, int(spelt[1]))
     else:
         dotted = re.search(r"законної сили:\s*([\d.]{10})", text) or re.search(
             r"(\d\d\.\d\d\.\d{4})", text[:1500]

@@ -1,4 +1,4 @@
-"""JSON Lines, plain or gzipped: a row is a provision, an act or a decision. docs/law-data.md lists the fields."""
+"""JSON Lines, plain or gzipped: a row is a provision, an act or a decision. docs/law.md has the fields."""
 
 import gzip
 import json
@@ -100,7 +100,7 @@ def _histories(rows: list[Row], source: str, origin: Origin) -> Iterator[History
 
 
 def _currency(rows: list[Row], origin: Origin) -> date:
-    """The last day that the rows vouch for. Days of effect may lie ahead of it, so they count only if alone."""
+    """The last day that the rows vouch for. Days of effect may lie ahead, so they count only if alone."""
     stated = [f"{row['text_as_of']}-01"[:10] for row in rows if row.get("text_as_of")]
     days = [date.fromisoformat(text) for text in set(stated) if re.fullmatch(r"\d{4}-[01]\d-[0-3]\d", text)]
     days += [day for row in rows if (day := day_of(row.get("from_promulgated")))]

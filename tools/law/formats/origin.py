@@ -23,7 +23,7 @@ class Origin:
 
 
 def day_of(value: object) -> date | None:
-    """Read 2024-01-31 (with or without a time), 20240131 or 31.01.2024. Anything else but a blank is an error."""
+    """Read 2024-01-31 (with or without a time), 20240131 or 31.01.2024. Only a blank gives `None`."""
     text = "" if value is None else str(value).strip()
     if not text:
         return None

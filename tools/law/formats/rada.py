@@ -1,4 +1,4 @@
-"""The Verkhovna Rada's editions of an act, as text, as a page (served as `.xml`) or as Markdown; and its cards."""
+"""The Verkhovna Rada's cards, and its editions of an act: text, a page (served as `.xml`) or Markdown."""
 
 import json
 import re
@@ -144,9 +144,15 @@ def restore_hyphens(numbers: list[str]) -> list[str | None]:
         near = [
             r
             for r in later
-            if r == text or number(r) <= number(last) + (len(text) > len(last) and last != "0")
+            if r == text
+            or (number(r) <= number(last) + (len(text) > len(last) and last != "0") and not _leaps(last, r))
         ]
         best = min(near, key=order, default=None)
         restored.append(best)
         last = best or last
     return restored
+
+
+def _leaps(last: str, reading: str) -> bool:
+    """In an excerpt, 120 after article 1 is no 1-20."""
+    return "-" not in last and bool(re.fullmatch(r"\d-\d\d", reading))

@@ -1,4 +1,4 @@
-"""Turning the signals into a ranking and a relevance score, with small networks that `eval cite --fit` trains."""
+"""From the signals to a ranking and a relevance score, by small networks that `eval cite --fit` trains."""
 
 import json
 from dataclasses import dataclass

@@ -129,10 +129,15 @@ class Evidence:
             return {}
         size = store.rows(f"SELECT count(*) FROM {store.table('lives')}")[0][0]
         store.db.execute(f"""
+            CREATE TEMP TABLE IF NOT EXISTS articles AS
+            SELECT act || '|' || article AS node, act, article, count(text) > 0 AS has_text,
+                   count(title) > 0 AS has_title, count(*) OVER (PARTITION BY act) AS act_size
+            FROM {store.table("lives")} GROUP BY act, article;
             CREATE OR REPLACE TEMP TABLE worded AS
             SELECT act, article, coalesce(max(share) FILTER (field = 'body'), 0) AS body,
                    coalesce(max(share) FILTER (field = 'title'), 0) AS title,
-                   bool_or(coalesce(not_before <= '{self.day}', true) AND coalesce(ended > '{self.day}', true)) AS live
+                   bool_or(coalesce(not_before <= '{self.day}', true)
+                           AND coalesce(ended > '{self.day}', true)) AS live
             FROM ({words.scores(store, "provision_terms", {"body": size, "title": size})})
             JOIN {store.table("lives")} USING (doc) GROUP BY act, article""")
         best = "SELECT act || '|' || article, body FROM worded WHERE live ORDER BY body DESC, 1 LIMIT 300"
@@ -141,15 +146,12 @@ class Evidence:
     def _own_words(self, nodes: list[str]) -> dict[str, tuple[float, ...]]:
         if not self.store.manifest.book:
             return {}
-        acts = sql.literals({split(node)[0] for node in nodes})
         rows = self.store.rows(f"""
-            SELECT act || '|' || article AS node, coalesce(body, 0), coalesce(worded.title, 0),
-                   coalesce(max(body) OVER (PARTITION BY act), 0),
-                   (SELECT greatest(max(title), 1e-9) FROM worded), has_text, has_title,
-                   count(*) OVER (PARTITION BY act)
-            FROM (SELECT act, article, count(text) > 0 AS has_text, count(title) > 0 AS has_title
-                  FROM {self.store.table("lives")} WHERE act IN ({acts}) GROUP BY ALL)
-            LEFT JOIN worded USING (act, article) QUALIFY node IN ({sql.literals(nodes)})""")
+            SELECT node, coalesce(body, 0), coalesce(title, 0), coalesce(act_body, 0),
+                   (SELECT greatest(max(title), 1e-9) FROM worded), has_text, has_title, act_size
+            FROM (FROM articles SEMI JOIN (SELECT unnest([{sql.literals(nodes)}]) AS node) USING (node))
+            LEFT JOIN worded USING (act, article)
+            LEFT JOIN (SELECT act, max(body) AS act_body FROM worded GROUP BY act) USING (act)""")
         return {node: tuple(map(float, values)) for node, *values in rows}
 
     def _counts(self, nodes: list[str]) -> dict[str, tuple[float, float, float]]:

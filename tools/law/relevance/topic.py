@@ -44,7 +44,7 @@ class Topic:
         return relevance(self._evidence, nodes)
 
     def judge(self, node: str, found: Finding) -> tuple[float | None, Finding]:
-        """Return CR, and the finding as relevance leaves it. What could not be judged does not stay grounded."""
+        """Return CR, and the finding as relevance leaves it. What cannot be judged is not grounded."""
         from .model import ON_TOPIC
 
         if found.cp is None or found.cp == 0:

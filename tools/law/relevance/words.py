@@ -32,7 +32,8 @@ def scores(store: Store, index: str, sizes: dict[str, int]) -> str:
         most AS (SELECT field, 255 * sum(stress) AS most FROM weighed GROUP BY field),
         summed AS (
             SELECT field, hit.doc AS doc, round(sum(hit.weight * stress), 3) AS score
-            FROM (SELECT field, weighed.stress, unnest(hits) AS hit FROM found JOIN weighed USING (field, term))
+            FROM (SELECT field, weighed.stress, unnest(hits) AS hit
+                  FROM found JOIN weighed USING (field, term))
             GROUP BY ALL)
         SELECT field, doc, score / most AS share FROM summed JOIN most USING (field) WHERE score > 0"""
 

@@ -15,7 +15,7 @@ _INDEXED_CHARACTERS = 4000
 def write_book(
     db: sql.Connection, target: Path, acts: Iterable[Act], lives: Iterable[Life], earlier: Path | None
 ) -> bool:
-    """Write these acts, and all others of the `earlier` book. If nothing would change, return false instead."""
+    """Write these acts, and all others of the `earlier` book. Return false if nothing would change."""
     ordered = sorted(lives, key=lambda life: (life.act, order(life.article)))
     scratch = target.parent
     sql.load(db, "acts", _columns(Act._fields), (act._asdict() for act in acts), scratch)

@@ -55,13 +55,14 @@ class Store:
         return frozenset(name for act in self.acts.values() for name in (act.name, *act.former_names))
 
     @cached_property
-    def _former_keys(self) -> dict[str, str]:
-        return {fold(name): act.key for act in self.acts.values() for name in act.former_names}
+    def _other_keys(self) -> dict[str, str]:
+        """A renamed act keeps its key, so its present name may be among these."""
+        return {fold(name): act.key for act in self.acts.values() for name in (*act.former_names, act.name)}
 
     def key(self, name: str) -> str:
         """The key of the act that has or had this name, whether or not the store holds it."""
         key = fold(name)
-        return key if key in self.acts else self._former_keys.get(key, key)
+        return key if key in self.acts else self._other_keys.get(key, key)
 
     def fetch(self, keys: Iterable[str]) -> None:
         """Read the articles of several acts at once, so that `lives` need not."""

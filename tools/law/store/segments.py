@@ -85,7 +85,8 @@ def _write_segment(db: sql.Connection, target: Path) -> Segment:
             <= {_PARTNERS} ORDER BY 1"""
     sql.save(db, pairs, target / "pairs.parquet")
     words = """
-        SELECT if(gist IS NULL, 'name', 'gist') AS field, doc, concat_ws(' ', name, gist) AS words FROM part"""
+        SELECT if(gist IS NULL, 'name', 'gist') AS field, doc, concat_ws(' ', name, gist) AS words
+        FROM part"""
     sql.save_postings(db, words, target / "terms.parquet")
     return Segment(
         target.name, _count(db, "part"), _count(db, "part WHERE gist NOT NULL"), _count(db, "edges")

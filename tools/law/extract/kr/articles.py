@@ -38,9 +38,7 @@ _JOINED = re.compile(
     r"|그리고|현행|참조|삭제|소정|등|구"
     rf"|{_LETTER}\.|별표 ?[0-9]{{0,3}}|{_UNIT}){{0,24}}+"
 )
-_COMMON_NOUN = re.compile(
-    r"(?:방법|[위적불입탈합수해기편용요어문화공]법|(?<!관한)(?<!관한 )법률)\Z|^.{1,2}\Z"
-)
+COMMON_NOUN = re.compile(r"(?:방법|[위적불입탈합수해기편용요어문화공]법|(?<!관한)(?<!관한 )법률)\Z|^.{1,2}\Z")
 _MENTIONED = re.compile(
     r"[법률](?:[」』]|(?=[은는이의에을상과와도] |에[서는]|\((?![0-9 ]{4}|이하)))|" + DEFINITION.pattern
 )
@@ -53,8 +51,13 @@ def _items(match: re.Match[str]) -> list[Item]:
     else:
         items = [Item(match.start(), match.end("number"), match["number"])]
         for more in _MORE.finditer(match.string, *match.span("more")):
-            if more[1] in ",·":
+            first = items[-1].article
+            if (first, len(more[2])) == ("1", 3) and more[0] == f",{more[2]}" and more[2] < "2":  # 제1,008조
+                items[-1] = replace(items[-1], end=more.end(), article=first + more[2])
+            elif more[1] in ",·":
                 items.append(Item(*more.span(2), more[2]))
+            elif more[1] == "-" and first.isdigit() and int(more[2]) < int(first):
+                items[-1] = replace(items[-1], end=more.end(), article=f"{first}의{more[2]}")
             else:
                 items[-1] = replace(items[-1], end=more.end(), last=more[2])
     last = items[-1]
@@ -76,7 +79,7 @@ def _read_mentions(page: Page, acts: Acts, start: int, end: int) -> tuple[Source
                 acts.define(match["alias"], name.source)
         else:
             name = acts.before(match.end(), start)
-            if name and _COMMON_NOUN.search(name.source.act or "") and not acts.knows(name.source.act or ""):
+            if name and COMMON_NOUN.search(name.source.act or "") and not acts.knows(name.source.act or ""):
                 continue
         if name and not name.source.inferred:
             acts.note(name.source)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from ...jurisdictions import UKRAINIAN_MONTHS as MONTHS
 from ..names import name_index, name_key
 from ..page import UNRESOLVED, Page, Source, day
 from .codes import CODES, LAWS, Code
 
-MONTHS: str = "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня"
 YEAR_WORD = r"(?: ?(?:року|р\b\.?))?"
 DATE = rf"[0-9]{{1,2}}(?:\.[0-9]{{1,2}}\.| (?:{MONTHS.replace(' ', '|')}) )[0-9]{{2,4}}{YEAR_WORD}"
 NUMBER_SIGN = r"(?:№|N[о°]?\.?) ?"

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from dataclasses import replace
 
+from ...jurisdictions import UKRAINIAN_MONTHS as MONTHS
 from ..page import NEARBY, UNRESOLVED, WIDEST_RANGE, Item, Page, Source
-from .acts import MONTHS, Name
+from .acts import Name
 
 ORDINAL = (
     r"(?:перш|друг|трет|четверт|п'?ят|шост|сьом|восьм|дев'?ят|десят|[а-я']{2,8}дцят)"
@@ -37,7 +38,8 @@ _NO_ARTICLE = (
     rf" ?%|\.[0-9]{{2}}\.[0-9]{{4}}| (?:грн|грив|рок[иіу]|рік|дн[ії]|місяц|відсот|{MONTHS.replace(' ', '|')})"
 )
 _DIGITS = r"[0-9](?:[0-9]|[ОоЗ](?=[0-9])){0,8}+"
-_NUMBER = rf"{_DIGITS}(?:(?: ?- ?|-?\^| прим\.? ?){_DIGITS}(?!{_NO_ARTICLE})){{0,3}}+"
+_INSERTED = r"(?: ?- ?|-?\^| прим\.? ?| (?:зі|із|з) (?:по)?значко(?:м|ю) )"
+_NUMBER = rf"{_DIGITS}(?:{_INSERTED}{_DIGITS}(?!{_NO_ARTICLE})|\([0-9]{{1,2}}\)){{0,3}}+"
 _PART_AFTER = (
     r" ?\(?(?:ч|п|пп|абз|частина|пункт)\.? ?[0-9]{1,2}(?:, ?[0-9](?![0-9]| ?ч))?\b(?!\.? ?ст)"
     r"(?:(?<=[0-9])\))?"
@@ -50,10 +52,11 @@ _ITEM = re.compile(
 )
 _GLOSS = r"(?: \((?![^()]{0,80}[Сс]т(?:\.|атт))[^()]{2,120}\)| [«\"][^«»\"]{2,120}[»\"])?"
 _SEPARATOR = re.compile(
-    rf"{_GLOSS}(?: ?[,;] ?|,? (?:та|і|й|або|чи|и|а також) )(?={_DIGITS}(?!{_NO_ARTICLE}|\) [а-яії]))"
+    rf"{_GLOSS}(?: ?[,;/] ?|,? (?:(?:та|і)/або|та|і|й|або|чи|и|а також) )"
+    rf"(?={_DIGITS}(?!{_NO_ARTICLE})(?P<closed>\) [а-яії])?)"
 )
 _CHAINED = re.compile(
-    rf"{_GLOSS}\.?(?: ?[,;] ?| )(?:(?:та|і|й|або|чи|а також|у поєднанні з|з урахуванням) )?"
+    rf"{_GLOSS}\.?(?: ?[,;] ?| - | )(?:(?:та|і|й|або|чи|а також|у поєднанні з|з урахуванням) )?"
 )
 _TO_ACT = re.compile(
     rf"{_GLOSS}(?:,? (?i:глави|розділу|книги|параграфа) [0-9ХІV]{{1,5}}){{0,2}}[.,]? ?"
@@ -80,7 +83,8 @@ _LOOK_ALIKES = str.maketrans("ОоЗ", "003")
 
 def _pieces(number: str) -> list[str]:
     """Split at the dashes; a superscript stays with its stem."""
-    tight = re.sub(r"-?\^|прим\.?", "^", number.replace(" ", "").translate(_LOOK_ALIKES))
+    raised = re.sub(r"-?\^|\(| [пзі][а-яі. ]+", "^", number)
+    tight = re.sub("[ )]", "", raised).translate(_LOOK_ALIKES)
     return [piece.replace("^", "-") for piece in tight.split("-")]
 
 
@@ -109,7 +113,9 @@ def _read_list(text: str, head: re.Match[str]) -> list[Item]:
         end = match.end() - (match[0].endswith(")") and "(" not in match[0])
         items.append(Item(position, end, article + (match["letter"] or ""), last, part or None))
         separator = _SEPARATOR.match(text, end)
-        if not separator:
+        # "…, 2) інше" starts the next item of an enumeration, unless the bracket closes one that is open.
+        lead = text[max(0, head.start() - NEARBY) : end]
+        if not separator or (separator["closed"] and lead.rfind("(") <= lead.rfind(")")):
             break
         position = separator.end()
     return items

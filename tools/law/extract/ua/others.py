@@ -29,6 +29,8 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         re.compile(
             r"(?i:постанов[аиіу]|постановою|рішенн[яі]м?|ухвал[аиіу]"
             rf"|ухвалою)\b{_WORDS} {_COURT}{_WORDS}{_ISSUED}"
+            rf"|(?:Суд(?:ом)?|ВС|КСУ|Палат(?:а|ою)){_WORDS}"
+            rf" [ув] (?:сво\w{{2,3}} )?(?:постанові|рішенні|ухвалі){_ISSUED}"
         ),
     ),
     (
@@ -36,11 +38,12 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         re.compile(
             r"(?<!\w)(?:(?i:постанов|розпорядженн|наказ|указ|декрет)[а-яії]{0,2} "
             r"(?:Кабінету|КМУ?|Президента|Мін|Правління|Національно|НБУ|Верховної Ради|Уряду|МВС"
-            rf"|МОЗ)\w{{0,15}}{_WORDS}"
+            rf"|МО[ЗУН]|ДПС)\w{{0,15}}{_WORDS}"
             r"(?: [«\"][^«»\"]{2,300}[»\"])?"
             rf"|[Рр]ішенн[яі]м?{_WORDS} ради"
             r"|(?:Порядк|Порядок|Положенн|Правил|Інструкці|Постанов|Указ)[а-яії]{0,3}"
             rf"(?= (?:№|N))){_ISSUED}"
+            r"|(?:ДБН|ДСТУ|ДСанПіН|НПАОП) [А-Я]?[0-9.:-]{2,20}[0-9]"
         ),
     ),
 )
@@ -53,6 +56,11 @@ _DIVISION = re.compile(
 )
 _RULES = re.compile(
     r"(?<= )(?:Порядку|Положення|Правил|Інструкції|ПДР)\b(?: дорожнього руху| України)?|(?<= )ПДР\b"
+)
+_NUMBER_BEFORE = re.compile(r"(?<![\w.,/№-])(?<!№ )(?!(?:19|20)[0-9]{2} )[0-9]{1,9}(?:[-^][0-9]{1,3})? \Z")
+_UNKNOWN_ACT = re.compile(
+    r"(?:Закон|Кодекс)[а-яі]{0,2} України (?:[Пп]ро|з|щодо)(?: [а-яіїєґ'-]{1,25}){1,2}"
+    r"|[А-ЯІЇЄ][а-яіїєґ-]{3,30}(?:ий|ого|им|ому) кодекс[а-яі]{0,2} України"
 )
 
 
@@ -83,8 +91,15 @@ def find_others(page: Page, names: list[Name], cited: set[str | None]) -> None:
             continue
         source = name.source
         division = page.behind(_DIVISION, name.start, 110) or page.behind(PARTS_BEFORE, name.start, 60)
+        if name.known and not (division or source.inferred):
+            division = page.behind(_NUMBER_BEFORE, name.start, 16)
         if division and page.is_free(*division.span()):
             page.add(division.start(), name.end, Source("unresolved", key=source.act or source.key))
         elif not name.known and (source.act or source.key) and source.act not in cited:
             cited.add(source.act or "")
             page.add(name.start, name.end, Source("unresolved", key=source.act or source.key))
+    for name in names:
+        if name.known and not name.source.inferred:
+            page.claim(name.start, name.end)
+    for match in page.unclaimed(_UNKNOWN_ACT):
+        page.add(*match.span(), Source("unresolved", key=match[0]))

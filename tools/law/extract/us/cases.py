@@ -11,7 +11,10 @@ from .sections import WORD
 _ABBREVIATION = (
     r"(?:[A-Z][A-Za-z]{0,9}+\.|[A-Z][a-z]{0,4}'[a-z]{1,2}\b|(?:[23]d|[2-9](?:th|nd|rd))\b(?:\.(?= [0-9]))?)"
 )
-_PLAIN = r"(?:WL|LEXIS|Cranch|Wheat|Wall|Dall|Black|US|Ct|Dist|Supp|F[23]d|F4th|Ohio|Iowa|Utah|Idaho|Alaska|Yale|[A-Z]{2,4})\b"
+_PLAIN = (
+    r"(?:WL|LEXIS|Cranch|Wheat|Wall|Dall|Black|US|Ct|Dist|Supp|F[23]d|F4th|Ohio|Iowa|Utah|Idaho|Alaska|Yale"
+    r"|[A-Z]{2,4})\b"
+)
 _REPORTER = re.compile(
     r"(?P<volume>[0-9](?<![\w$.,/-][0-9])[0-9]{0,3}+) "
     rf"(?P<reporter>(?=[A-Z])(?:(?:{_ABBREVIATION}|{_PLAIN}|&) ?){{1,6}}+(?:\([0-9A-Z][\w. ]{{1,8}}\) )?)"
@@ -36,7 +39,10 @@ _BETWEEN = re.compile(
     r"\.?(?: et al\.)? ?,? ?(?:(?:supra|[A-Z][A-Z.]{1,7}), ){0,2}"
     r"(?:[0-9]{1,2} Cir\.,? (?:[0-9]{4}, )?|Nos?\. [\w:-]{1,24}, )?"
 )
-_DOCKET = re.compile(r"Nos?\. ?((?:[0-9]:)?[0-9]{2}-(?:[A-Za-z]{2,3}-)?[0-9]{2,6})\b")
+_DOCKET = re.compile(
+    r"(?:Nos?\. ?|Civil Action |Case |Docket )((?:[0-9]:)?[0-9]{2}-(?:[A-Za-z]{2,3}-)?[0-9]{2,6})\b"
+)
+_NEUTRAL = re.compile(r"20[0-9]{2}-(?:Ohio|[A-Z]{2,4})-[0-9]{1,6}|\[[0-9]{4}\] [A-Z]{2,5} [0-9]{1,5}")
 
 
 def _reporter_key(reporter: str) -> str:
@@ -82,6 +88,8 @@ def find_cases(page: Page) -> None:
         page.add(*match.span(), Source(kind, key=key, parties=name_before.get(match.start())))
     for match in page.unclaimed(_DOCKET):
         page.add(*match.span(), Source("case", key=match[1], parties=name_before.get(match.start())))
+    for match in page.unclaimed(_NEUTRAL):
+        page.add(*match.span(), Source("case", key=match[0], parties=name_before.get(match.start())))
     cited = {name.rstrip(".") for start, name in name_before.items() if not page.is_free(start, start + 1)}
     for start, end in names:
         name = text[start:end].rstrip(".")

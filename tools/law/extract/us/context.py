@@ -51,7 +51,8 @@ class Context:
         if source.act:
             self._last_title = source
 
-    def resolve(self, page: Page, group: Group) -> Source:
+    def resolve(self, page: Page, group: Group, *, joined: bool) -> Source:
+        """`joined`: only a comma or an "and" stands between this list and the last."""
         item = group.items[0]
         if group.refers == "this title" and self._within:
             return self._within
@@ -68,7 +69,8 @@ class Context:
             source = self._last if self._continues(page, group) else UNRESOLVED
         if source.act and not _CODE_SECTION.fullmatch(item.article):
             return UNRESOLVED
-        return replace(source, inferred=True) if source.act else source
+        plain = source is self._last and (joined or group.refers == "id")
+        return replace(source, inferred=True) if source.act and not plain else source
 
     def _interrupted(self, page: Page, item: Item) -> bool:
         """Whether a regulation or the like was cited since the last section."""

@@ -7,11 +7,11 @@ from ..page import Item
 
 # A capitalised word of a name. Only an abbreviation keeps its stop, so that a name ends with its sentence.
 WORD = r"(?:(?:[A-Z]\.){1,5}+|(?!(?:Act|Code|Law|Court)\.)[A-Z][a-z]{1,6}+\.|[A-Z][\w'&-]{0,24}+)"
-SIGN = r"(?:§ ?§?|(?i:sections?|secs?\.?|ss?\.)(?= ?[0-9§])(?: ?§§?)?)"
+SIGN = r"(?:§ ?§?|(?i:sections?|sect?s?\.?|ss?\.)(?= ?[0-9§])(?: ?§§?)?)"
 
-_PIECE = r"[0-9]{1,9}+(?:[A-Z][0-9](?=\.[0-9])|[A-Za-z]{1,4}+(?![A-Za-z]))?+"
+_PIECE = r"[0-9]{1,9}+(?:[A-Z][0-9](?=\.[0-9])|(?!U\.?S\.?C)[A-Za-z]{1,4}+(?![A-Za-z]))?+"
 _NEXT_CITATION = (
-    r",? ?(?:U\.? ?S\b|USC|C\.? ?F\.? ?R|United States Code|WL )| (?:[A-Z][A-Za-z']{0,8}\. ?){1,4}[0-9§]"
+    r"[,-]? ?(?:U\.? ?S\b|USC|C\.? ?F\.? ?R|United States Code|WL )| (?:[A-Z][A-Za-z']{0,8}\. ?){1,4}[0-9§]"
 )
 _NUMBER = (
     rf"{_PIECE}(?:[.:][0-9]{{1,5}}+[A-Za-z]?(?![A-Za-z])|(?: ?- ?(?={_PIECE}(?!{_NEXT_CITATION})){_PIECE})"
@@ -26,7 +26,8 @@ _ITEM = re.compile(
     r"(?:,? et\.? seq\b\.?)?(?P<note>,? \(?(?:note|nt\.?)\b(?! (?:that|how|the|[0-9]))s?(?:(?<=\(note)\))?)?"
 )
 _SEPARATOR = re.compile(
-    r"(?:\^[0-9]{1,3})?(?P<gloss> \([^()§]{3,80}\))?(?:,? (?:and/or|and|or|&) |, ?|(?P<semicolon>; ))"
+    r"(?:\^[0-9]{1,3})?(?P<gloss> \([^()§]{3,80}\))?(?:,? (?:and/or|and|or|&|as well as) |, ?"
+    r"|/(?=[0-9]{3})|(?P<semicolon>; (?:and |or )?))"
     r"(?=[0-9])"
 )
 _NO_SECTION = re.compile(
@@ -77,6 +78,7 @@ def _item(match: re.Match[str]) -> Item:
 def read_sections(text: str, position: int, *, plural: bool) -> list[Item]:
     """Read the list at `position`. After a singular sign, a further item must look like a section."""
     items: list[Item] = []
+    distant = False
     while match := _ITEM.match(text, position):
         if items:
             end = match.end()
@@ -84,13 +86,16 @@ def read_sections(text: str, position: int, *, plural: bool) -> list[Item]:
                 break
             if not plural and end - position < 3 and _PROSE.match(text, end):
                 break
+            if distant and (end - position < 3 or _PROSE.match(text, end)):
+                break
         items.append(_item(match))
         separator = _SEPARATOR.match(text, match.end())
-        if not separator or (not plural and (separator["gloss"] or separator["semicolon"])):
+        if not separator:
             break
+        distant = not plural and bool(separator["gloss"] or separator["semicolon"])
         position = separator.end()
     return items
 
 
 def is_plural(sign: str) -> bool:
-    return sign.count("§") > 1 or sign.lower().startswith(("sections", "secs", "ss"))
+    return sign.count("§") > 1 or sign.lower().startswith(("sections", "secs", "sects", "ss"))

@@ -8,25 +8,30 @@ from .context import Context, Group, title_source
 from .sections import SIGN, WORD, is_plural, read_sections
 
 CODE = (
-    r"(?:U\.? ?S\.? ?C(?!\.? ?C\.? ?A)(?:\.? ?[AS](?=\.|\b ?[0-9§]))?\b\.?|u\.?s\.?c\b\.?"
-    r"|(?:U\.? ?S\.?|United States|UNITED STATES) (?:Code|CODE)\b(?: Annotated| Ann\.)?)"
+    r"(?:U\.? ?S\.? ?C(?!\.? ?C\.? ?A)(?:\.? ?[AS](?=\.|\b ?[0-9§]))?(?![A-Za-z])\.?"
+    r"|[Uu]\.?s\.?c(?![A-Za-z])\.?"
+    r"|(?:U\.? ?S\.? ?|United States |UNITED STATES )(?:Code|CODE)\b(?: Annotated| Ann\.)?)"
 )
 _APPENDIX = r"(?P<appendix>,? ?\(?(?i:App(?:endix|x)?)\b\.?\)?(?: [0-9IV]{1,3}(?=,? §))?)?"
 _NAMED_TITLE = r"Internal Revenue Code(?: of 19(?:86|54))?|I\.? ?R\.? ?C\b\.?|Bankruptcy Code"
 
 _ANCHOR = re.compile(
-    r"§|U(?<![A-Za-z]U)(?:\.? ?S\.? ?C|nited States Code|NITED STATES CODE)|u(?<![A-Za-z]u)\.?s\.?c\b"
+    r"§|U(?<![A-Za-z]U)(?:\.? ?S\.? ?C|\.?s\.?c|nited States Code|NITED STATES CODE)"
+    r"|u(?<![A-Za-z]u)\.?s\.?c"
     r"|S(?<![A-Za-z]S)(?:ec|EC)|sec(?:(?<![A-Za-z]sec)|(?<=[Ss]ubsec)(?=tion [0-9]{3}))"
     r"|I(?<![A-Za-z]I)\.?R\.?C\b"
 )
 _SIGN = re.compile(rf"{SIGN} ?(?=[0-9])")
 _CODE = re.compile(
-    rf"{CODE}{_APPENDIX}(?:,? ?(?i:title|tit\.) (?P<title>[0-9]{{1,3}}))?"
+    rf"{CODE}{_APPENDIX}"
+    r"(?:(?:,? ?(?i:title|tit\.)|(?<![0-9] U\.S\.C\.)(?<![0-9] USC)(?= [0-9]{1,2} §))"
+    r" (?P<title>[0-9]{1,3}))?"
     r"(?: \((?:[0-9]{4}|Supp)[^()]{0,30}\)|,? ?Supp\.(?: [IVX]{1,4}\b)?|,? ?Int\. ?Rev\. ?Code|\])?"
     # A page or line number may have come between the name and the sign.
-    rf"(?:(?: [0-9]{{1,2}}(?= §))?[,:]? ?(?:at )?(?P<sign>{SIGN}|[Ss¶](?= ?[0-9])))? ?"
+    rf"(?:(?: [0-9]{{1,2}}(?= §))?[,:]? ?(?:at )?(?P<sign>{SIGN}|[Ss¶](?= ?[0-9])))?"
+    r"(?:(?<=C)-| ?)"
 )
-_TITLE_BEFORE_CODE = re.compile(r"(?:\b(?i:title) )?(?<![0-9])([0-9]{1,3}[Aa]?)(?:,| of the|\.)? ?\Z")
+_TITLE_BEFORE_CODE = re.compile(r"(?:\b(?i:title) )?(?<![0-9])([0-9]{1,3}[Aa]?)(?:,| of the|[.-])? ?\Z")
 _DIVISION = re.compile(r",? ?(?i:ch(?:apters?|s?\.)?|c\.|subch(?:apter|\.)|pt\.|part) ?[0-9]{1,4}[A-Z]?")
 # In plain text, a footnote's mark follows the full stop: "§ 7702.4 Her case …".
 _FOOTNOTED = re.compile(r"([0-9]{1,6}[a-z]{0,3})\.[0-9]{1,2} [A-Z][a-z ]")
@@ -34,7 +39,8 @@ _IRC = re.compile(rf"I\.?R\.?C\b\.? ?(?P<sign>{SIGN})? ?(?=[0-9])")
 
 _WORDS = rf"{WORD}(?:(?<!Act)(?<!Code),? (?:(?:of|and|for|the|on|in|to|with|&) ){{0,2}}{WORD}){{0,9}}"
 _OF = re.compile(
-    r"(?:, inclusive,|, respectively,)? (?:of|in(?= [Tt]itle [0-9])) (?:"
+    r"(?:(?:, inclusive,|, respectively,)? (?:of|in(?= [Tt]itle [0-9]))"
+    rf"|,(?= [Tt]itle [0-9]{{1,2}}, {CODE}(?!,? ?(?:§|[Ss]ec|[0-9])))) (?:"
     rf"(?:(?:sub)?chapter \w{{1,5}} of )?(?:[Tt]itle|TITLE) (?P<title>[0-9]{{1,3}})\b{_APPENDIX}"
     rf"(?:(?:,| of the|,? of) {CODE}|(?P<cfr>(?:,| of the) (?:Code of Federal Regulations|C\.?F\.?R\b\.?))"
     rf"|(?P<foreign> of the {_WORDS}|, {_WORDS} (?:Code|Statutes)\b))?"
@@ -211,12 +217,13 @@ def find_statutes(page: Page, within: str | None) -> None:
     groups = _read_groups(page)
     _share_titles(page, groups)
     context = Context(groups, within)
-    for group in groups:
+    for previous, group in zip([None, *groups], groups, strict=False):
         if group.refers == "parallel":
             # An act's own number for a section, followed by its place in the Code, is one citation.
             page.claim(group.items[0].start, group.items[-1].end)
             continue
-        source = group.source or context.resolve(page, group)
+        joined = bool(previous and _JOINED.fullmatch(page.text, previous.items[-1].end, group.items[0].start))
+        source = group.source or context.resolve(page, group, joined=joined)
         context.note(group, source)
         for item in group.items:
             if page.is_free(item.start, item.end):
