@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..core.errors import CapReachedError
 from ..tools.halting import halt
 from ..tools.repo.snapshot import Changes
-from ..tools.voting.patches.ballot import behaviour_change
+from ..tools.voting.patches.evidence import behaviour_change
 from ..tools.voting.patches.judge import with_trial
 from ..tools.voting.patches.trial import Trial, try_candidate
 from .conversation import LostSampleError

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from ..core.errors import CapReachedError
 from ..core.results.base import Check
@@ -10,9 +11,10 @@ from ..core.results.typecheck import TypeIssue
 from ..core.results.vote import Cluster, VoteResult
 from ..prompts import render
 from ..tools.typecheck.check import typecheck
-from ..tools.voting.patches.ballot import tests_check
+from ..tools.voting.patches.evidence import tests_check
 from ..tools.voting.patches.quoted import module_name
-from ..tools.voting.patches.sameness import sameness_check, typed_probes
+from ..tools.voting.patches.sameness import sameness_check
+from ..tools.voting.patches.signature_probes import signature_probes
 from ..tools.voting.patches.trial import Kit, confirm, try_candidate, with_probes
 from ..tools.voting.verdict import decide
 from .answers import read_tagged
@@ -23,7 +25,7 @@ from .prepare import with_written_probes
 from .state import Candidate, Context, State, Update
 from .typecheck import lines_of
 
-_ERRORS_PROBED = 60
+_ERRORS_PROBED, _FILES_PROBED = 60, 8
 
 
 def retrieve(state: State, context: Context) -> Update:
@@ -40,7 +42,8 @@ def prepare(state: State, context: Context) -> Update:
     """Probes are written before any repair exists."""
     project = context.project
     errors = typecheck(project).errors[:_ERRORS_PROBED]
-    kit = with_probes(project, Kit(for_repair=True), typed_probes(project, lines_of(errors)))
+    first_files = dict(islice(lines_of(errors).items(), _FILES_PROBED))
+    kit = with_probes(project, Kit(for_repair=True), signature_probes(project, first_files))
     if not context.model.embedded and any(error.path.endswith(".py") for error in errors):
         with suppress(LostSampleError, CapReachedError):
             kit = _written(state, context, kit, errors)
