@@ -12,7 +12,7 @@ _WRITE_FILE, _TRUNCATE = 1 << 1, 1 << 14
 _EVERY_WRITE = _WRITE_FILE | 0x3FF0 | _TRUNCATE
 _SCOPE_SIGNALS = 2
 _CHILD_SUBREAPER, _NO_NEW_PRIVS = 36, 38
-_RESOURCE_LIMITS = 16
+_RESOURCE_LIMITS = [number for name, number in vars(resource).items() if name.startswith("RLIMIT_")]
 
 
 class Fence:
@@ -41,7 +41,7 @@ class Fence:
     def _surroundings(self) -> List[Any]:
         return [
             [(os.stat(folder).st_mode, os.listdir(folder)) for folder in self._folders],
-            [resource.getrlimit(limit) for limit in range(_RESOURCE_LIMITS)],
+            [resource.getrlimit(limit) for limit in _RESOURCE_LIMITS],
             os.getpriority(os.PRIO_PROCESS, 0),
             os.sched_getaffinity(0),
             os.sched_getscheduler(0),

@@ -30,12 +30,12 @@ class Zygote:
         self.max_timeouts: int = options["max_timeouts"]
         self.watcher = Watcher(options["watch"]) if options["watch"] else None
         self.calls: List[Call] = []
+        self.fence = build_fence(options["shared"])
         self.requests, self.records = os.dup(0), os.dup(1)
         null = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
             os.dup2(null, stream)
         os.close(null)
-        self.fence = build_fence(options["shared"])
 
     def serve(self) -> None:
         self._send(SEPARATOR + b"ready" + SEPARATOR)
