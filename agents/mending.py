@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..core.errors import CapReachedError
+from ..prompts import render
 from ..tools.halting import halt
 from ..tools.repo.snapshot import Changes
 from ..tools.voting.patches.evidence import behaviour_change
@@ -16,7 +17,10 @@ from .state import Context, Round, State, Update
 
 @dataclass(frozen=True)
 class Loop:
-    """`examine` fills in a trial's findings, `describe` makes a round of them, `cheats` vetoes a repair."""
+    """`examine` fills in a trial's findings, `describe` makes a round of them, `cheats` vetoes a repair.
+
+    A repair that breaks what worked is refused; with `same_values`, so is one that changes a probe's value.
+    """
 
     node: str
     examine: Callable[[Trial, Changes], Trial]
@@ -34,13 +38,7 @@ def mend(state: State, context: Context, name: str, loop: Loop) -> Update:
     last = [*rounds, *fresh][-1]
     update: Update = {}
     try:
-        key = f"{best.kind}/{len(state.rounds)}"
-        changes = propose(context, key, "\n\n".join([last.prompt, *state.guidance]), last.lines, last.changes)
-        if cheats := loop.cheats(last.changes, changes):
-            raise LostSampleError(f"the repair is none: {cheats[0]}")
-        repaired = try_candidate(context.project, state.kit, changes)
-        if harm := behaviour_change(state.kit, trial, repaired, same_values=loop.same_values):
-            raise LostSampleError(f"the repair changes behaviour: {harm}")
+        changes, repaired = _sound_repair(state, context, loop, trial, last)
         repaired = loop.examine(repaired, changes)
         fresh.append(loop.describe(repaired, changes))
         if len(fresh[-1].problems) < len(best.problems):
@@ -54,3 +52,26 @@ def mend(state: State, context: Context, name: str, loop: Loop) -> Update:
     said = fresh[-1].note or f"{len(fresh[-1].problems)} left after a repair"
     context.say(loop.node, f"{name}: {said}" + (f" ({ending})" if ending else ""))
     return update | {"rounds": [*state.rounds, *fresh], "halted": None if ending == "clean" else ending}
+
+
+def _sound_repair(
+    state: State, context: Context, loop: Loop, trial: Trial, last: Round
+) -> tuple[Changes, Trial]:
+    """A refusal ends the loop, so a model that can heed the reason is given it, once."""
+    key = f"{last.kind}/{len(state.rounds)}"
+    task, reason = "\n\n".join([last.prompt, *state.guidance]), ""
+    for attempt in [key] if context.model.embedded else [key, f"{key}/again"]:
+        prompt = render("refused_repair", task=task, reason=reason) if reason else task
+        try:
+            changes = propose(context, attempt, prompt, last.lines, last.changes)
+        except LostSampleError as error:
+            raise LostSampleError(reason or str(error)) from error
+        if cheats := loop.cheats(last.changes, changes):
+            reason = f"the repair is none: {'; '.join(cheats[:3])}"
+            continue
+        repaired = try_candidate(context.project, state.kit, changes)
+        harm = behaviour_change(state.kit, trial, repaired, same_values=loop.same_values)
+        if not harm:
+            return changes, repaired
+        reason = f"the repair changes behaviour: {harm}"
+    raise LostSampleError(reason)

@@ -20,12 +20,15 @@ def typecheck(state: State, context: Context) -> Update:
         trials = check_types(project, state.entrants, state.trials, name)
         context.say("typecheck", f"{name}: {len(trials[name].type_errors or [])} new errors")
         return {"trials": trials}
-    find = all_errors if state.request.job == "repair" else new_errors
+    whole = state.request.job == "repair"
+    find = all_errors if whole else new_errors
 
     def examine(trial: Trial, changes: Changes) -> Trial:
         return trial.model_copy(update={"type_errors": find(project, changes)})
 
-    loop = Loop("typecheck", examine, partial(types_round, name), partial(silencing, project.snapshot))
+    # A project's own type error may be a bug, whose repair changes a value. The judge sends that to a person.
+    cheats = partial(silencing, project.snapshot)
+    loop = Loop("typecheck", examine, partial(types_round, name), cheats, same_values=not whole)
     return mend(state, context, name, loop)
 
 

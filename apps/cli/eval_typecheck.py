@@ -11,7 +11,9 @@ from .output import finish, reporting_errors
 
 
 def typecheck(
-    only: Annotated[Literal["reading", "history", "speed"] | None, typer.Option(help="Run one part.")] = None,
+    only: Annotated[
+        Literal["reading", "history", "speed", "repair"] | None, typer.Option(help="Run one part.")
+    ] = None,
     checker: Annotated[
         Literal["mypy", "pyright", "tsc"] | None, typer.Option(help="Run one checker.")
     ] = None,
@@ -26,27 +28,40 @@ def typecheck(
     modules: Annotated[
         int, typer.Option(ge=1, help="Over how many modules `speed` spreads its candidates.")
     ] = 3,
+    tasks: Annotated[
+        Path | None, typer.Option(help="HumanEval+ as JSON lines, in which `repair` seeds its faults.")
+    ] = None,
+    faults: Annotated[int, typer.Option(ge=1, help="How many faults to repair.")] = 40,
+    model: options.Model = None,
+    jobs: Annotated[int, typer.Option(ge=1, help="How many repairs to ask of a remote model at once.")] = 4,
     seed: Annotated[int, typer.Option(help="Chooses the faults.")] = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Measure how errors are read, how new ones are told from old, and how quickly. Calls no model."""
+    """Measure how type errors are read, told from old ones and repaired. Only `repair` calls a model."""
     with reporting_errors(as_json):
         from ...core.errors import UsageError
+        from ...core.settings import load_settings
+        from ...evals.typecheck.cases import seeded_cases
         from ...evals.typecheck.history import measure_history
         from ...evals.typecheck.projects import npm_files, package_files
         from ...evals.typecheck.reading import measure_reading
+        from ...evals.typecheck.repair import measure_repair
         from ...evals.typecheck.report import Report
         from ...evals.typecheck.speed import measure_speed
 
         if only == "history" and not history:
             raise UsageError("name a clone with --history")
+        if only == "repair" and not tasks:
+            raise UsageError("name the file of HumanEval+ with --tasks")
+        if only == "repair" and checker not in (None, "mypy"):
+            raise UsageError("`repair` runs on mypy")
         if checker == "tsc" and (not npm or only not in (None, "reading")):
             raise UsageError("tsc takes part in `reading` alone, on the package that --npm names")
 
         def progress(text: str) -> None:
             print(text, file=sys.stderr)
 
-        report = Report(reading=[], history=[], speed=[])
+        report = Report(reading=[], history=[], speed=[], repair=[])
         for name in [checker] if checker else ["mypy", "pyright", *(["tsc"] if npm else [])]:
             if only in (None, "reading"):
                 progress(f"{name}: reading")
@@ -58,4 +73,7 @@ def typecheck(
             if only in (None, "speed") and name != "tsc":
                 progress(f"{name}: speed")
                 report.speed.append(measure_speed(name, "rich", modules, seed))
+        if only in (None, "repair") and tasks:
+            cases = seeded_cases(tasks, faults, seed)
+            report.repair.extend(measure_repair(cases, load_settings(model=model), jobs, progress))
     finish(report, as_json, lambda console, report: console.print("\n".join(report.lines()), soft_wrap=True))

@@ -6,12 +6,9 @@ import random
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from ...core.results.typecheck import TypeIssue
 from ...tools.repo.files import looks_like_test
-from ...tools.repo.project import Project
 from ...tools.repo.snapshot import Snapshot
 from ...tools.repo.source import parse_python
-from ...tools.typecheck.check import new_errors
 from ...tools.typecheck.checker import TYPESCRIPT
 from ...tools.typecheck.silencing.typescript import parse_typescript
 
@@ -55,13 +52,6 @@ def with_faults(snapshot: Snapshot, seeded: Iterable[Fault]) -> dict[str, bytes]
             files[fault.path] = data[: fault.start] + fault.text + data[fault.end :]
             untouched[fault.path] = fault.start
     return files
-
-
-def noticed_faults(project: Project, seed: int) -> Iterator[tuple[Fault, list[TypeIssue]]]:
-    """Yield the faults that bring a type error, each alone, with the errors that it brings."""
-    for fault in faults(project.snapshot, seed):
-        if errors := new_errors(project, with_faults(project.snapshot, [fault])):
-            yield fault, errors
 
 
 def _python_sites(data: bytes) -> Iterator[_Site]:

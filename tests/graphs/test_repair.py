@@ -1,6 +1,5 @@
 """`typecheck --fix`."""
 
-import pytest
 
 from support.fixing import edit, model
 from support.projects import commit, run_json
@@ -34,13 +33,20 @@ def test_errors_are_repaired_over_rounds(tmp_path, server):
     assert "str(count)" in result["patch"]
 
 
-@pytest.mark.parametrize("wrong", ["str(len(name))", "name", "len(name)  # type: ignore"])
-def test_a_repair_that_changes_a_result_or_silences_halts_with_the_best_round(wrong, tmp_path, server):
-    _, result = repair(tmp_path, server, CONVERT, edit("len(name)", wrong))
+def test_a_silencing_repair_halts_with_the_best_round(tmp_path, server):
+    _, result = repair(tmp_path, server, CONVERT, edit("len(name)", "len(name)  # type: ignore"))
 
     assert (result["verdict"], result["halted"]) == ("failed", "deadlock")
     assert "str(count)" in result["patch"]
     assert [error["line"] for error in result["errors"]] == [8]
+    assert "not taken, because the repair is none: calc.py: adds `# type: ignore`" in server.requests[-1].text
+
+
+def test_a_repair_that_changes_a_result_goes_to_review_with_the_call(tmp_path, server):
+    _, result = repair(tmp_path, server, CONVERT + edit("len(name)", "str(len(name))"))
+
+    assert (result["verdict"], result["errors"]) == ("review", [])
+    assert "size('Hello world') gave 11, and now gives '11'" in result["reason"]
 
 
 def test_a_changed_statement_that_no_probe_runs_goes_to_review(tmp_path, server):

@@ -2,10 +2,10 @@ import ast
 from collections import Counter
 
 from support.projects import write
-from vouchgraph.evals.typecheck.faults import faults, noticed_faults, with_faults
+from vouchgraph.core.syntax import syntax_tree
+from vouchgraph.evals.typecheck.faults import faults, with_faults
 from vouchgraph.evals.typecheck.history import disagreement
 from vouchgraph.evals.typecheck.marking import marked_types
-from vouchgraph.evals.typecheck.projects import cold_run, project_of
 from vouchgraph.tools.repo.snapshot import take_snapshot
 
 PYTHON = """def label(name: str, width: int) -> str:
@@ -25,14 +25,7 @@ def test_faults_are_seeded_and_leave_the_syntax_whole(tmp_path):
     assert len({(fault.path, fault.kind) for fault in seeded}) == 2 * 7
     python = [fault for fault in seeded if fault.path == "a.py"]
     for chosen in [*([fault] for fault in python), python]:
-        assert ast.dump(ast.parse(with_faults(snapshot, chosen)["a.py"])) != ast.dump(ast.parse(PYTHON))
-
-
-def test_a_noticed_fault_is_one_that_a_cold_run_shows():
-    project = project_of("small", {"a.py": PYTHON.encode()}, "mypy")
-    fault, errors = next(noticed_faults(project, 0))
-    printed = cold_run(project, with_faults(project.snapshot, [fault]))
-    assert [error[:2] for error in printed] == [(error.path, error.line) for error in errors]
+        assert ast.dump(syntax_tree(with_faults(snapshot, chosen)["a.py"])) != ast.dump(syntax_tree(PYTHON))
 
 
 def test_the_judge_of_commits_notices_both_kinds_of_mistake():

@@ -133,3 +133,12 @@ def test_only_the_step_is_judged(snapshot):
     before = {"new.py": b"x = f()  # type: ignore\ny: int = ''\n"}
     assert silencing(snapshot, before, {"new.py": b"x = f()  # type: ignore\ny: int = 0\n"}) == []
     assert silencing(snapshot, before, {}) == ["new.py: deletes the file"]
+
+
+@pytest.mark.parametrize(("path", "wrong", "right"), [("b.py", "lowe", "lower"), ("b.ts", "trimm", "trim")])
+def test_mending_a_misspelt_method_deletes_no_call(snapshot, path, wrong, right):
+    before, after = ({path: f"x = len(name.{method}())\n".encode()} for method in (wrong, right))
+    assert silencing(snapshot, before, after) == []
+    assert silencing(snapshot, before, {path: b"x = len(name)\n"}) == [
+        f"{path}: deletes the call of `{wrong}`"
+    ]

@@ -160,10 +160,9 @@ class _Reader:
             # Dropping a conversion such as `str(...)` or `.decode()` is an ordinary repair.
             case ast.Call(func=ast.Name(id=name)) if not hasattr(builtins, name) and name not in self.names:
                 self.survey.calls[scope][name] += 1
-            case ast.Call(func=ast.Attribute(attr=name)) if not hasattr("", name) and name not in (
-                "decode",
-                "cast",
-            ):
+            case ast.Call(func=ast.Attribute(attr=name)) if hasattr("", name) or name == "decode":
+                self.survey.conversions[scope] += 1
+            case ast.Call(func=ast.Attribute(attr=name)) if name != "cast":
                 self.survey.calls[scope][name] += 1
             case _:
                 pass

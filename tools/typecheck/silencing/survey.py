@@ -11,13 +11,15 @@ class Survey:
     """Keys start with a scope: the dotted name of a function or class, or "" for the top level.
 
     `escapes` holds, for each way around the checker, the code that it stands on. `annotations` holds the
-    declared type of each parameter, result and variable, or None. `calls` are those that do the work.
+    declared type of each parameter, result and variable, or None. `calls` are those that do the work;
+    `conversions` counts the other calls of methods, such as `.strip()`.
     """
 
     escapes: defaultdict[tuple[str, str], list[str]] = field(default_factory=lambda: defaultdict(list))
     annotations: dict[tuple[str, str], str | None] = field(default_factory=dict[tuple[str, str], str | None])
     statements: Counter[str] = field(default_factory=Counter[str])
     calls: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    conversions: Counter[str] = field(default_factory=Counter[str])
     definitions: set[str] = field(default_factory=set[str])
     lines: Counter[str] = field(default_factory=Counter[str])
 
@@ -54,9 +56,11 @@ def differences(old: Survey, new: Survey) -> Iterator[str]:
 
     for scope in sorted(old.statements.keys() - gone):
         lost = old.calls[scope] - new.calls[scope]
+        # `.lowe()` is repaired by `.lower()`.
+        converted = max(0, new.conversions[scope] - old.conversions[scope])
         if new.statements[scope] < old.statements[scope]:
             yield f"deletes code{_where(scope)}"
-        elif lost and new.calls[scope].total() < old.calls[scope].total():
+        elif lost and new.calls[scope].total() + converted < old.calls[scope].total():
             yield f"deletes the call of `{min(lost)}`{_where(scope)}"
 
 

@@ -127,7 +127,9 @@ def _count(node: Node, scope: str, survey: Survey) -> None:
         _declare(survey, scope, "the result", node.child_by_field_name("return_type"))
     if node.type == "call_expression":
         name = _text(node.child_by_field_name("function"))
-        if not _CONVERSIONS.fullmatch(name) and name not in _UNTYPED_CALLS:
+        if _CONVERSIONS.fullmatch(name):
+            survey.conversions[scope] += "." in name
+        elif name not in _UNTYPED_CALLS:
             survey.calls[scope][name.rpartition(".")[2]] += 1
     elif node.type.endswith(("_statement", "_declaration")) and not node.type.startswith(
         ("import", "empty", "export")

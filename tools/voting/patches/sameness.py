@@ -49,7 +49,9 @@ def sameness_check(project: Project, kit: Kit, changes: Changes) -> Check:
         places = listing(list(dict.fromkeys(unprobed)))
         return _short(f"the repair changes what runs at {places}, and no probe shows the effect of that")
     same = len({call for call, was in zip(calls, before, strict=True) if was.ok})
-    detail = f"{same} probes return what they did, and each changed statement is run by one"
+    detail = f"each changed statement is run by a probe, and the {same} that returned give the same"
+    if mended := [index for index, now in enumerate(after) if now.ok and before[index].raised]:
+        detail += f"; {calls[mended[0]]} failed, and now gives {after[mended[0]]}"
     only_types = not any([*gone.values(), *added.values()])
     return Check(
         name="behaviour", status="passed", detail="only types and imports changed" if only_types else detail
