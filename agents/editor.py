@@ -20,16 +20,16 @@ def propose(
     changes: Changes,
     *,
     toolbox: Toolbox | None = None,
-    batch: int = 0,
+    turn: int = 0,
 ) -> Changes:
     """Return `changes` with the model's edits on top, or raise `LostSampleError`.
 
     With a `toolbox` the model explores; without, it answers from the excerpts alone. A small model's later
-    `batch`es try another wording, then the next function.
+    `turn`s try another wording, then the next function.
     """
     snapshot = context.project.snapshot
     if context.model.embedded and (targets := find_targets(snapshot, changes, focus)):
-        return rewrite(context, key, task, targets[batch // 2 % len(targets)], changes, afresh=batch % 2 == 1)
+        return rewrite(context, key, task, targets[turn // 2 % len(targets)], changes, afresh=turn % 2 == 1)
 
     def accept(answer: str) -> Changes:
         try:

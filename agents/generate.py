@@ -32,6 +32,9 @@ def _patch(state: State, context: Context, name: str) -> Candidate:
     def say(text: str) -> None:
         context.say("generate", f"{name}: {text}")
 
+    # A leader is best confirmed or refuted by the other wording, on the same function.
+    leader = state.current.get(state.winner or "")
+    turn = leader.turn ^ 1 if leader else len(state.current) // context.model.concurrency
     changes = propose(
         context,
         name,
@@ -39,6 +42,6 @@ def _patch(state: State, context: Context, name: str) -> Candidate:
         focus_of(context.project.snapshot, state.files),
         {},
         toolbox=Toolbox(context.project, say, edits=True) if context.explores else None,
-        batch=len(state.current) // context.model.concurrency,
+        turn=turn,
     )
-    return Candidate(changes=dict(changes))
+    return Candidate(changes=dict(changes), turn=turn)

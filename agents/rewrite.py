@@ -27,6 +27,7 @@ class Target:
     name: str
     text: str
     head: str
+    documented: bool
 
 
 def find_targets(snapshot: Snapshot, changes: Changes, focus: Focus) -> list[Target]:
@@ -40,9 +41,10 @@ def find_targets(snapshot: Snapshot, changes: Changes, focus: Focus) -> list[Tar
             for node in functions:
                 first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
                 if first <= line <= (node.end_lineno or 0):
-                    body = node.body[0].end_lineno if ast.get_docstring(node) else node.body[0].lineno - 1
+                    documented = ast.get_docstring(node) is not None
+                    body = node.body[0].end_lineno if documented else node.body[0].lineno - 1
                     text, head = lines[node.lineno - 1 : node.end_lineno], lines[node.lineno - 1 : body]
-                    found.append(Target(path, node.name, "".join(text), "".join(head)))
+                    found.append(Target(path, node.name, "".join(text), "".join(head), documented))
     return [target for target in dict.fromkeys(found) if target.head and len(target.text) <= _LONGEST]
 
 
@@ -60,8 +62,11 @@ def rewrite(
         afresh=afresh,
     )
     indent = re.findall(r"^[ \t]*", target.head)[0]
+    # Given no docstring, a small model spends most of its tokens on one.
+    inner = re.findall(r"^([ \t]*)\S", target.text.removeprefix(target.head), re.MULTILINE)[:1]
+    filler = "" if target.documented else f'{"".join(inner)}"""As described above."""\n'
     # A prompt that ends inside a token's worth of white space derails a small model.
-    prefill = "```python\n" + target.head.rstrip("\n")
+    prefill = f"```python\n{target.head}{filler}".rstrip("\n")
     ends = [f"\n{indent}{start}" for start in ("def ", "class ", "#", "@", "print", "assert", "if __name__")]
     reply = context.model.ask(
         key,
@@ -72,7 +77,7 @@ def rewrite(
     )
     if reply.lost:
         raise LostSampleError(reply.lost)
-    code = reply.text.removeprefix("```python\n")
+    code = reply.text.removeprefix("```python\n").replace(filler, "", 1)
     functions = _functions(parse_python(f"if 1:\n{code}" if indent else code) or ast.Module([], []))
     if not functions or not functions[0].end_lineno:
         raise LostSampleError("the reply is not valid Python")

@@ -44,7 +44,8 @@ class Request(Record):
 class Candidate(Record):
     """`changes` for a patch, `code` for a function, or why the sample was `lost`.
 
-    `epoch` counts the guidance that it was written with; only the latest epoch is judged.
+    `epoch` counts the guidance that it was written with; only the latest epoch is judged. A small model is
+    asked in turns, and `turn` says which function it was to rewrite, and in which of two wordings.
     """
 
     changes: dict[str, bytes | None] = {}
@@ -52,6 +53,7 @@ class Candidate(Record):
     lost: str | None = None
     capped: bool = False
     epoch: int = 0
+    turn: int = 0
 
 
 class Round(RepairRound):

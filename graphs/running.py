@@ -157,7 +157,7 @@ def _drive(session: Session, context: Context, decision: Decision | None) -> Ses
         with _checkpoints() as saver:
             graph: Any = build_graph().compile(saver)  # pyright: ignore[reportUnknownMemberType]
             entry = None if graph.get_state(config).values else {"request": context.request.model_dump()}
-            answer = Command[Any](resume=decision.model_dump()) if decision else None
+            answer: Command[Any] | None = Command(resume=decision.model_dump()) if decision else None
             values = graph.invoke(answer or entry, config, context=context, durability="sync")
         result = result_of(
             session.id, State.model_validate(values), context, waiting="__interrupt__" in values

@@ -1,0 +1,54 @@
+"""`fix` on a model that only rewrites a function, and whose samples repeat each other."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from support.fixing import BUGGY
+from support.projects import run_json, write
+from vouchgraph.agents.models import Model
+
+ISSUE = "`clamp(12, 0, 9)` returns 0, but it should return 9."
+RIGHT = "    return max(low, min(value, high))"
+WRONG = "    return high"
+COPY = BUGGY.partition("\n")[2]
+
+
+@pytest.fixture
+def small(monkeypatch):
+    """Give the body that the model writes when it sees the old one, and when it does not."""
+
+    def answer(seen, afresh):
+        def ask(self, key, messages, *, prefill, **options):
+            body = seen if "This function has a bug" in messages[0].text else afresh
+            return SimpleNamespace(lost=None, text=f"{prefill}\n{body}\n")
+
+        monkeypatch.setattr(Model, "ask", ask)
+
+    return answer
+
+
+def fix(root):
+    return run_json("fix", "-m", ISSUE, "--repo", root, "-n", 16)[1]
+
+
+@pytest.mark.parametrize(
+    ("seen", "afresh", "verdict"),
+    [(COPY, WRONG, "review"), (WRONG, RIGHT, "review"), (RIGHT, RIGHT, "verified")],
+)
+def test_without_tests_both_wordings_have_to_agree(seen, afresh, verdict, small, tmp_path):
+    small(seen, afresh)
+
+    result = fix(write(tmp_path, {"calc.py": BUGGY}))
+
+    assert result["verdict"] == verdict, result["reason"]
+    assert ("one wording only" in result["reason"]) == (verdict == "review")
+    assert "As described" not in result["patch"]
+
+
+def test_tests_of_the_function_stand_in_for_the_second_wording(small, project):
+    small(RIGHT, WRONG)
+
+    result = fix(project)
+
+    assert (result["verdict"], len(result["candidates"])) == ("verified", 8), result["reason"]
