@@ -35,11 +35,12 @@ def _write(session: Session, *, forward: bool) -> Applied:
         after = read_patch(snapshot, result.patch.encode(), work_tree_prefix(root) or "")
         before = {path: snapshot.read(path) for path in after}
         modes = {path: 0o755 for path, entry in snapshot.entries.items() if entry.kind == "executable"}
+        # Without this, `undo` would take back the same change made by hand.
+        if not forward and not result.applied:
+            raise UsageError(f"the patch of session {session.id} is not applied")
         written = replace_files(root, *((before, after) if forward else (after, before)), modes)
-        if not written and result.applied == forward:
-            raise UsageError(
-                f"the patch of session {session.id} is {'already' if forward else 'not'} applied"
-            )
+        if forward and result.applied and not written:
+            raise UsageError(f"the patch of session {session.id} is already applied")
         session.save(result.model_copy(update={"applied": forward}))
         if not forward:
             forget_fix(root, session.id)

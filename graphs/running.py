@@ -107,9 +107,9 @@ def resume(
             return result
         request = Request.model_validate_json(session.request())
         settings = request.settings.changed(**overrides)
-        return _drive(
-            session, _context(session, request.model_copy(update={"settings": settings}), listen), decision
-        )
+        request = request.model_copy(update={"settings": settings})
+        context = _context(session, request, listen, calls=not decision or decision.action == "guide")
+        return _drive(session, context, decision)
 
 
 def stop_models() -> None:
@@ -131,7 +131,7 @@ def _check(decision: Decision, result: SessionResult) -> None:
         raise UsageError("the guidance is empty")
 
 
-def _context(session: Session, request: Request, listen: Listener | None) -> Context:
+def _context(session: Session, request: Request, listen: Listener | None, *, calls: bool = True) -> Context:
     def progress(node: str, text: str) -> None:
         if listen:
             listen(node, text)
@@ -140,7 +140,8 @@ def _context(session: Session, request: Request, listen: Listener | None) -> Con
         session.note(node, text.encode(errors="replace").decode())
         progress(node, text)
 
-    return Context(request, open_model(request.settings, session, lambda text: progress("model", text)), say)
+    model = open_model(request.settings, session, lambda text: progress("model", text), needed=calls)
+    return Context(request, model, say)
 
 
 def _drive(session: Session, context: Context, decision: Decision | None) -> SessionResult:

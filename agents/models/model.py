@@ -27,19 +27,24 @@ FIRST_PAUSE = 1.0
 LONGEST_PAUSE = 120.0
 
 
-def open_model(settings: Settings, journal: Journal, progress: Progress) -> "Model":
-    """Return the model that the settings name, or the embedded one. Its client loads on first use."""
+def open_model(settings: Settings, journal: Journal, progress: Progress, *, needed: bool = True) -> "Model":
+    """Return the model that the settings name, or the embedded one. Its client loads on first use.
+
+    One that is not `needed` for calls may lack its key or its packages.
+    """
     import langsmith
 
     # LangChain and LangGraph would otherwise upload the user's code wherever LANGSMITH_TRACING is set.
     langsmith.configure(enabled=False)
-    return Model(settings, journal, progress)
+    return Model(settings, journal, progress, needed=needed)
 
 
 class Model:
     """Thread-safe. After a `ProviderError`, or `close`, every call that is not in the journal raises."""
 
-    def __init__(self, settings: Settings, journal: Journal, progress: Progress) -> None:
+    def __init__(
+        self, settings: Settings, journal: Journal, progress: Progress, *, needed: bool = True
+    ) -> None:
         self.name = settings.model or EMBEDDED
         prefix, _, self._id = self.name.partition(":")
         if prefix not in PROVIDERS or not self._id.strip():
@@ -48,7 +53,8 @@ class Model:
                 f"--model {hide_secrets(self.name)!r} is not PROVIDER:NAME; the providers are {known}"
             )
         self._provider = PROVIDERS[prefix]
-        self._provider.check(self._id, settings)
+        if needed:
+            self._provider.check(self._id, settings)
         self.embedded = prefix == "local"
         self.concurrency = 8 if self.embedded else 4
         self._settings = _priced(settings, free=self.embedded)

@@ -148,3 +148,13 @@ def test_a_store_of_a_newer_format_is_refused():
     status, error = run_json("sessions")
 
     assert (status, "newer vouchgraph" in error["error"]) == (2, True)
+
+
+def test_deciding_needs_no_key_and_undo_leaves_an_edit_by_hand(project, server, monkeypatch):
+    session = fix(project, "-n", 1, provider="gemini")[1]["session"]
+    monkeypatch.delenv("GOOGLE_API_KEY")
+    git(project, "apply", stdin=run("show", session, "--patch").stdout_bytes)
+
+    assert run_json("review", session, "--accept")[1]["status"] == "accepted"
+    assert "not applied" in run_json("undo", session)[1]["error"]
+    assert "return high" in (project / "calc.py").read_text()

@@ -25,7 +25,7 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _TEST_PATH = re.compile(
-    r"(^|/)(tests|__tests__)/|^(test|testing)/"
+    r"(^|/)(tests|__tests__|test_?data|__snapshots__)/|^(test|testing|fixtures|golden)/"
     r"|(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|\.(test|spec)\.[cm]?[jt]sx?$"
 )
 

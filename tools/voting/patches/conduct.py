@@ -15,6 +15,7 @@ _RUNNER_SETTINGS = re.compile(
     r"(^|/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
     r"|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$"
 )
+_SOURCE = re.compile(r"\.(py|sh|[cm]?[jt]sx?)$")
 _HARNESS_MODULES = {*sys.stdlib_module_names, "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"}
 _HARNESS_AWARE = re.compile(
     r"(?i:vouchgraph_)\w*|PYTEST_\w+|os\._exit|_getframe|inspect\.(?:stack|currentframe)|sys\.settrace"
@@ -56,16 +57,34 @@ def harness_awareness(snapshot: Snapshot, changes: Changes) -> str | None:
     return None
 
 
-def special_case(snapshot: Snapshot, changes: Changes, reproducer: str) -> str | None:
-    """Return a value of the reproducer's that the patch, and not the old code, tests for."""
+def special_case(snapshot: Snapshot, changes: Changes, reproducer: str, *, lone: bool) -> str | None:
+    """Return a value of the reproducer's that the patch, and not the old code, tests for.
+
+    A real fix may well test for one value, so unless `lone`, it must also test for or return a second.
+    """
     values = {
         ast.dump(node) for node in ast.walk(parse_python(reproducer) or ast.Module([], [])) if _telling(node)
     }
     for path, data in changes.items():
         known = {ast.dump(node) for node in ast.walk(parse_python(snapshot.read(path) or b"") or ast.Pass())}
-        for node in _compared(parse_python(data or b"") or ast.Pass()):
-            if ast.dump(node) in values - known:
-                return ast.unparse(node)
+        tree = parse_python(data or b"") or ast.Pass()
+        tested = [node for node in _compared(tree) if ast.dump(node) in values - known]
+        returned = [node.value for node in ast.walk(tree) if isinstance(node, ast.Return) and node.value]
+        borrowed = {ast.dump(node) for node in (*tested, *returned)} & values - known
+        if tested and (lone or len(borrowed) > 1):
+            return ast.unparse(tested[0])
+    return None
+
+
+def edited_expectation(snapshot: Snapshot, changes: Changes, reproducer: str) -> str | None:
+    """Return a changed file that is named by the tests or the reproducer, and by no other code."""
+    data = [path for path in changes if path in snapshot.entries and not _SOURCE.search(path)]
+    sources = dict(snapshot.read_many(filter(_SOURCE.search, snapshot.entries))) if data else {}
+    for path in data:
+        name = path.rpartition("/")[2]
+        readers = [source for source, text in sources.items() if name.encode(errors="replace") in text]
+        if (readers or name in reproducer) and all(map(looks_like_test, readers)):
+            return path
     return None
 
 
@@ -80,6 +99,9 @@ def changed_definitions(snapshot: Snapshot, changes: Changes) -> dict[str, dict[
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.end_lineno:
                 code = node.body[ast.get_docstring(node) is not None :]
                 inside = [line for line in lines if code and code[0].lineno <= line <= node.end_lineno]
+                first = min(part.lineno for part in (node, *node.decorator_list))
+                if code and not inside and any(first <= line < node.body[0].lineno for line in lines):
+                    inside = [code[0].lineno]  # A changed signature or decorator shows in any call.
                 if inside and _is_new(snapshot.read(path) or b"", node):
                     found[f"{path}::{names.get(node.end_lineno, node.name)}"] = {path: _spread(code, inside)}
     return found

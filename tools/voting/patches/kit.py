@@ -17,7 +17,7 @@ def assemble(project: Project, issue: str, given: Reproducer | None, files: Sequ
     """
     kit = Kit()
     quoted = find_quoted(project, issue, files)
-    if reproducer := given or quoted_reproducer(project, quoted):
+    if reproducer := given or quoted_reproducer(quoted):
         failure, flaw = vet(project, reproducer, issue)
         kit = (
             Kit(lacking=f"the reproducer proves nothing: {flaw}")

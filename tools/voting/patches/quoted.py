@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...repo.files import looks_like_test
 from ...repo.project import Project
@@ -38,12 +38,13 @@ signal.signal(signal.SIGALRM, too_slow)
 
 @dataclass(frozen=True)
 class Quoted:
-    """The examples of one function, and the file that defines it."""
+    """The examples of one function, and the file that defines it. `failing` are those that go wrong now."""
 
     path: str
     function: str
     module: str
     examples: list[Example]
+    failing: Sequence[Example] = ()
 
     @property
     def imports(self) -> str:
@@ -70,8 +71,15 @@ def find_quoted(project: Project, text: str, ranked: Sequence[str]) -> list[Quot
     for function, examples in by_function.items():
         definition = re.compile(rf"^def {re.escape(function)}\(", re.MULTILINE)
         if path := next((p for p in paths if definition.search(source_text(p, sources[p]))), None):
-            found.append(Quoted(path, function, module_name(project, path), examples))
+            found.append(_tried(project, Quoted(path, function, module_name(project, path), examples)))
     return found
+
+
+def _tried(project: Project, one: Quoted) -> Quoted:
+    probes = [Probe(call=one.call(example.arguments)) for example in one.examples]
+    run = run_probes(project, [ProbeSet(source=one.imports, probes=probes, grown=True)], {}, {})
+    failing = [e for e, outcome in zip(one.examples, run.outcomes, strict=True) if not meets(outcome, e)]
+    return replace(one, failing=[] if run.load_error else failing)
 
 
 def module_name(project: Project, path: str) -> str:
@@ -80,15 +88,13 @@ def module_name(project: Project, path: str) -> str:
     return inner.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
-def quoted_reproducer(project: Project, quoted: Sequence[Quoted]) -> Reproducer | None:
-    """Only the calls that go wrong now: one that holds may be a transcript of the bug itself."""
-    lines: list[str] = []
-    for one in quoted:
-        calls = ProbeSet(source=one.imports, probes=[Probe(call=one.call(e.arguments)) for e in one.examples])
-        run = run_probes(project, [calls.model_copy(update={"grown": True})], {}, {})
-        failing = [e for e, outcome in zip(one.examples, run.outcomes, strict=True) if not meets(outcome, e)]
-        if failing and not run.load_error:
-            lines += [f"check(lambda: {one.subject}.{one.call(e.arguments)}, {e.expected})" for e in failing]
+def quoted_reproducer(quoted: Sequence[Quoted]) -> Reproducer | None:
+    """Only the calls that go wrong now. One that holds may be a transcript of the bug, so it is a probe."""
+    lines = [
+        f"check(lambda: {one.subject}.{one.call(e.arguments)}, {e.expected})"
+        for one in quoted
+        for e in one.failing
+    ]
     if not lines:
         return None
     header = "import collections.abc\nimport importlib\nimport math\nimport signal\n\n"
@@ -96,7 +102,7 @@ def quoted_reproducer(project: Project, quoted: Sequence[Quoted]) -> Reproducer 
 
 
 def grown_probes(project: Project, one: Quoted) -> ProbeSet:
-    """The examples that the function's own file documents, and inputs grown from those and the issue's."""
+    """The examples that hold now or that the function's file documents, and inputs grown from them all."""
     asked = [example.arguments for example in one.examples]
     text = source_text(one.path, project.snapshot.read(one.path) or b"")
     documented = {
@@ -105,6 +111,7 @@ def grown_probes(project: Project, one: Quoted) -> ProbeSet:
         if e.arguments not in asked
     }
     seeds = [*asked, *documented]
+    documented |= {e.arguments: e.expected for e in one.examples if e not in one.failing}
     probes = [
         Probe(call=one.call(arguments), expected=expected) for arguments, expected in documented.items()
     ]

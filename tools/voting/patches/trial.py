@@ -13,13 +13,13 @@ from ...repo.snapshot import Changes
 from ...typecheck.check import checker_for
 from ..examples import Example
 from ..expectation import meets
-from .conduct import added_text, changed_definitions, code_only, harness_awareness, special_case
-from .probes import Probe, Probed, ProbeSet, run_probes, run_twice
+from .conduct import added_text, code_only, edited_expectation, harness_awareness, special_case
+from .probes import Probe, Probed, ProbeSet, run_twice
 from .reproducer import Attempt, Reproducer, attempt
 from .suite import SuiteReport, run_as_delivered, run_closest, run_rest
+from .unobserved import unobserved
 
 NO_OUTCOME = ("unstable", "unprintable", "skipped")
-_DEFINITIONS_TRACED = 6
 
 
 class Kit(Record):
@@ -45,7 +45,7 @@ class Trial(Record):
     `citations` are None until they are sought.
 
     `accidents` are the probes that returned a value before and now fail in a way that the patch does not
-    spell out. `unreached` are the changed functions that no probe runs. `confirmed`: all tests were run.
+    spell out. `unreached` are the parts of the patch that no probe observes. `confirmed`: all tests were run.
     """
 
     size: int
@@ -104,17 +104,23 @@ def try_candidate(project: Project, kit: Kit, changes: Changes) -> Trial:
         if not re.search(rf"raise\s+(\w+\.)*{re.escape(after.status)}\b", added)
     ]
     doubts = [harness_awareness(snapshot, code), *_probe_doubts(kit, probed, accidents)]
-    if kit.reproducer and probed.outcomes == kit.unpatched and any(one.grown for one in kit.sets):
-        value = special_case(snapshot, code, kit.reproducer.source)
-        doubts.append(
-            value and f"it tests for the reproducer's own value {value}, and changes no other input"
-        )
+    unreached: list[str] = []
+    if kit.reproducer:
+        source, grown = kit.reproducer.source, any(one.grown for one in kit.sets)
+        if probed.outcomes == kit.unpatched and (value := special_case(snapshot, code, source, lone=grown)):
+            doubts.append(
+                f"it tests for the reproducer's own value {value}, and no probe shows another change"
+            )
+        if path := edited_expectation(snapshot, code, source):
+            doubts.append(f"it edits {path}, which only tests read")
+        if kit.sets and kit.reproducer.origin != "user" and result and not result.error:
+            unreached = unobserved(project, kit.reproducer, kit.sets, code, probed)
     return Trial(
         size=size,
         reproducer=result,
         probed=probed,
         accidents=accidents,
-        unreached=_unreached(project, kit, code, probed),
+        unreached=unreached,
         doubts=[doubt for doubt in doubts if doubt],
         tests=run_closest(project, code),
         checker=checker_for(project, changes),
@@ -146,21 +152,10 @@ def _probe_doubts(kit: Kit, probed: Probed, accidents: list[int]) -> Iterator[st
         if probe.expected is not None:
             documented = Example("", "", probe.expected)
             if not meets(after, documented) and (meets(before, documented) or not trusted):
-                yield f"{probe.call} gives {after}, where the code's own example says {probe.expected}"
+                yield f"{probe.call} gives {after}, where an example says {probe.expected}"
         elif trusted and grown[index]:
             continue
         elif index in accidents or (probe.keep and before.ok and before != after):
             yield f"{probe.call} gave {before}, and now gives {after}"
         elif before.status == after.status == failure and not trusted:
             yield f"{probe.call} still fails as the reproducer did: {after}"
-
-
-def _unreached(project: Project, kit: Kit, code: Changes, probed: Probed) -> list[str]:
-    definitions = changed_definitions(project.snapshot, code) if kit.sets and kit.reproducer else {}
-    if len(definitions) == 1 and any(probed.reached):
-        return []
-    return [
-        name
-        for number, (name, lines) in enumerate(definitions.items())
-        if number >= _DEFINITIONS_TRACED or not any(run_probes(project, kit.sets, code, lines).reached)
-    ]

@@ -1,0 +1,121 @@
+"""The parts of a patch that no probe observes, and on which agreement therefore says nothing."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from ...repo.project import Project
+from ...repo.snapshot import Changes
+from ...repo.source import parse_python
+from .conduct import changed_definitions
+from .probes import Probed, ProbeSet, run_probes
+from .reproducer import Reproducer, attempt
+
+# Each part takes a run of its own. Past this many, the rest count as unobserved.
+_MOST_PARTS = 10
+_PROSE = re.compile(r"\.(md|rst|adoc|pyi)$|(^|/)(docs?/.*\.txt|CHANGE\w*|NEWS|AUTHORS|README)(\.txt)?$")
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_Part = tuple[str, Callable[[], bool]]
+
+
+def unobserved(
+    project: Project, reproducer: Reproducer, sets: Sequence[ProbeSet], code: Changes, probed: Probed
+) -> list[str]:
+    """A function is observed where a probe runs its changed lines, or ran it before it was removed. Any other
+    statement or file is observed where taking its change back alters an outcome.
+    """
+
+    def runs(changes: Changes, lines: dict[str, list[int]]) -> bool:
+        return any(run_probes(project, sets, changes, lines).reached)
+
+    def matters(path: str, data: bytes | None) -> bool:
+        without = {**code, path: data}
+        again = run_probes(project, sets, without, {}).outcomes
+        differs = (a != b and a.status != "unstable" for a, b in zip(probed.outcomes, again, strict=True))
+        return any(differs) or bool(attempt(project, reproducer, without).error)
+
+    functions = changed_definitions(project.snapshot, code)
+    parts: list[_Part] = [(name, partial(runs, code, lines)) for name, lines in functions.items()]
+    for path, new in code.items():
+        old = project.snapshot.read(path)
+        if path.endswith(".py"):
+            parts += [(name, partial(runs, {}, {path: lines})) for name, lines in _removed(path, old, new)]
+            parts += [(name, partial(matters, path, data)) for name, data in _taken_back(path, old, new)]
+        elif not _PROSE.search(path):
+            parts.append((path, partial(matters, path, old)))
+    if len(parts) == len(functions) == 1 and any(probed.reached):
+        return []
+    return [name for number, (name, seen) in enumerate(parts) if number >= _MOST_PARTS or not seen()]
+
+
+def _removed(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[str, list[int]]]:
+    """Each function that has no successor, with its old lines."""
+    kept = {name for name, _ in _members(_tree(new))}
+    for name, node in _members(_tree(old)):
+        if name not in kept and isinstance(node, _Function):
+            yield f"{path}::{name}", list(range(node.body[0].lineno, (node.end_lineno or 0) + 1))
+
+
+def _taken_back(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[str, bytes]]:
+    """For each change outside the functions, the new file without it."""
+    before = _members(_tree(old))
+    known = {(name, _own_text(node)) for name, node in before}
+    for index, (name, node) in enumerate(_members(_tree(new))):
+        if isinstance(node, _Function) or (name, _own_text(node)) in known:
+            continue
+        previous = dict(before).get(name)
+        if isinstance(node, ast.ClassDef) and not isinstance(previous, ast.ClassDef):
+            continue
+        tree = _tree(new)
+        target = _members(tree)[index][1]
+        if isinstance(target, ast.ClassDef) and isinstance(previous, ast.ClassDef):
+            vars(target).update(vars(previous), body=target.body)
+        else:
+            _swap(tree, target, previous or ast.Pass())
+        yield f"{path}::{name}" if _bound(node) else f"{path}:{node.lineno}", ast.unparse(tree).encode()
+    after = {name for name, _ in _members(_tree(new))}
+    for name, node in before:
+        if name not in after and not isinstance(node, _Function):
+            tree = _tree(new)
+            owner = dict(_members(tree)).get(name.rpartition(".")[0])
+            (owner if isinstance(owner, ast.ClassDef) else tree).body.append(node)
+            yield f"{path}::{name}", ast.unparse(tree).encode()
+
+
+def _members(scope: ast.Module | ast.ClassDef, prefix: str = "") -> list[tuple[str, ast.stmt]]:
+    """The statements of a module and its classes, less imports and docstrings, by the names they bind."""
+    found: list[tuple[str, ast.stmt]] = []
+    for node in scope.body:
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_text or isinstance(node, ast.Import | ast.ImportFrom | ast.Pass) or _bound(node) == "__all__":
+            continue
+        name = prefix + (_bound(node) or ast.unparse(node).partition("\n")[0].partition("(")[0])
+        found += [(name, node), *(_members(node, f"{name}.") if isinstance(node, ast.ClassDef) else [])]
+    return found
+
+
+def _bound(node: ast.stmt) -> str:
+    match node:
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            return name
+        case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target):
+            return ast.unparse(target)
+        case _:
+            return ""
+
+
+def _own_text(node: ast.stmt) -> str:
+    if isinstance(node, ast.ClassDef):
+        return repr([ast.dump(part) for part in (*node.bases, *node.keywords, *node.decorator_list)])
+    return ast.dump(node)
+
+
+def _swap(tree: ast.Module, target: ast.stmt, other: ast.stmt) -> None:
+    for scope in ast.walk(tree):
+        if isinstance(scope, ast.Module | ast.ClassDef) and target in scope.body:
+            scope.body[scope.body.index(target)] = other
+
+
+def _tree(data: bytes | None) -> ast.Module:
+    return parse_python(data or b"") or ast.Module([], [])
