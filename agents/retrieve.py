@@ -11,6 +11,10 @@ _FILES = 8
 def retrieve(state: State, context: Context) -> Update:
     request = state.request
     found = locate(state.issue, Path(request.root), k=_FILES, method=request.settings.retriever).files
-    files = [file for file in found if file.path in context.project.snapshot.entries]
+    # Guidance may come after a file was moved, and the session's own copy is the one that counts.
+    moved = [file for file in state.files if not Path(request.root, file.path).exists()]
+    files = moved + [
+        file for file in found if file.path in context.snapshot.entries and file.path.isprintable()
+    ]
     context.say("retrieve", ", ".join(file.path for file in files[:3]) or "no file matches the issue")
     return {"files": files}

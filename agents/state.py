@@ -32,7 +32,8 @@ class Request(Record):
     text: str
     root: str
     settings: Settings
-    snapshot: str | None = None
+    snapshot: str = ""
+    prefix: str = ""
     reproducer: Reproducer | None = None
     function: str | None = None
 
@@ -120,9 +121,12 @@ class Context:
     say: Callable[[str, str], None]
 
     @cached_property
+    def snapshot(self) -> Snapshot:
+        return Snapshot.load(self.request.snapshot)
+
+    @cached_property
     def project(self) -> Project:
-        snapshot = Snapshot.load(self.request.snapshot) if self.request.snapshot else None
-        return open_project(Path(self.request.root), self.request.settings, snapshot)
+        return open_project(Path(self.request.root), self.request.settings, self.snapshot)
 
     @property
     def most_candidates(self) -> int:

@@ -14,8 +14,8 @@ def home(*parts: str) -> Path:
     root = Path(os.environ.get("VOUCHGRAPH_HOME") or user_data_path("vouchgraph")).expanduser().resolve()
     folder = root.joinpath(*parts)
     try:
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for depth in range(len(parts) + 1):
+            root.joinpath(*parts[:depth]).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"cannot keep state in {root} ({error.strerror}); set VOUCHGRAPH_HOME") from error
     return folder

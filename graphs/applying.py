@@ -6,7 +6,6 @@ from pathlib import Path
 from ..core.errors import UsageError
 from ..core.results.session import Applied
 from ..tools.repo.apply import replace_files
-from ..tools.repo.git import work_tree_prefix
 from ..tools.repo.patches import read_patch
 from ..tools.repo.snapshot import Snapshot
 from ..tools.retrieval.fixes import forget_fix, remember_fix
@@ -32,7 +31,7 @@ def _write(session: Session, *, forward: bool) -> Applied:
         if not root.is_dir():
             raise UsageError(f"{root} is no longer there")
         snapshot = Snapshot.load(request["snapshot"])
-        after = read_patch(snapshot, result.patch.encode(), work_tree_prefix(root) or "")
+        after = read_patch(snapshot, result.patch.encode(), request["prefix"])
         before = {path: snapshot.read(path) for path in after}
         modes = {path: 0o755 for path, entry in snapshot.entries.items() if entry.kind == "executable"}
         # Without this, `undo` would take back the same change made by hand.

@@ -65,7 +65,7 @@ def result_of(session: str, state: State, context: Context, *, waiting: bool) ->
 def _text(context: Context, candidate: Candidate) -> str | None:
     if not candidate.changes:
         return candidate.code
-    return make_patch(context.project.snapshot, candidate.changes, context.project.prefix)
+    return make_patch(context.snapshot, candidate.changes, context.request.prefix)
 
 
 def _ending(state: State) -> Status:

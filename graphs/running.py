@@ -71,7 +71,13 @@ def _on_project(root: Path, settings: Settings, **fields: Any) -> Request:
     if not project.snapshot.entries:
         raise UsageError(f"{project.root} has no files")
     settings = settings.model_copy(update={"python": str(project.environment.interpreter.executable)})
-    return Request(root=str(project.root), settings=settings, snapshot=project.snapshot.id, **fields)
+    return Request(
+        root=str(project.root),
+        settings=settings,
+        snapshot=project.snapshot.id,
+        prefix=project.prefix,
+        **fields,
+    )
 
 
 def start(request: Request, listen: Listener | None = None) -> SessionResult:
@@ -100,9 +106,16 @@ def resume(
     """
     with session.owned():
         result = session.result()
+        decision = decision and decision.model_copy(update={"time": now()})
+        # While we own it, nothing else is running it.
+        if decision and decision.action == "reject" and result.status in ("running", "interrupted"):
+            result = result.model_copy(
+                update={"status": "rejected", "decisions": [*result.decisions, decision]}
+            )
+            session.save(result)
+            return result
         if decision:
             _check(decision, result)
-            decision = decision.model_copy(update={"time": now()})
         elif result.status not in ("running", "interrupted"):
             return result
         request = Request.model_validate_json(session.request())
@@ -181,7 +194,7 @@ def _drive(session: Session, context: Context, decision: Decision | None) -> Ses
 
 @contextmanager
 def _checkpoints() -> Generator[SqliteSaver]:
-    path = home() / "checkpoints.db"
+    path = home("stores") / "checkpoints.db"
     with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as db:
         saver = SqliteSaver(db)
         with FileLock(f"{path}.lock"):

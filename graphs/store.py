@@ -143,4 +143,4 @@ def _true_status(session: str, status: Status) -> Status:
 
 
 def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return transaction(home() / "sessions.db", _SCHEMA, FORMAT)
+    return transaction(home("stores") / "sessions.db", _SCHEMA, FORMAT)

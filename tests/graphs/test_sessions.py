@@ -1,6 +1,7 @@
 """What outlives a run: resuming, the review pool, `apply` and `undo`."""
 
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -142,7 +143,7 @@ def test_a_subfolders_patch_applies_with_git_and_with_apply(tmp_path, server):
 
 def test_a_store_of_a_newer_format_is_refused():
     run("sessions")
-    with sqlite3.connect(Path(os.environ["VOUCHGRAPH_HOME"], "sessions.db")) as db:
+    with sqlite3.connect(Path(os.environ["VOUCHGRAPH_HOME"], "stores/sessions.db")) as db:
         db.execute("PRAGMA user_version = 99")
 
     status, error = run_json("sessions")
@@ -158,3 +159,24 @@ def test_deciding_needs_no_key_and_undo_leaves_an_edit_by_hand(project, server, 
     assert run_json("review", session, "--accept")[1]["status"] == "accepted"
     assert "not applied" in run_json("undo", session)[1]["error"]
     assert "return high" in (project / "calc.py").read_text()
+
+
+def test_a_session_can_be_closed_after_its_folder_is_gone(project, server):
+    waiting = fix(project, "-n", 1)[1]
+    server.script = lambda request: Fail(401)
+    interrupted = fix(project)[1]["session"]
+    shutil.rmtree(project)
+
+    assert run_json("review", waiting["session"], "--accept")[1]["patch"] == waiting["patch"]
+    assert run_json("review", interrupted, "--reject")[1]["status"] == "rejected"
+    assert {one["status"] for one in run_json("sessions")[1]["sessions"]} == {"accepted", "rejected"}
+
+
+def test_stores_are_private_in_a_home_that_others_can_read(project, server):
+    home = Path(os.environ["VOUCHGRAPH_HOME"])
+    home.chmod(0o755)
+    server.script = model("I cannot tell.")
+
+    fix(project, "-n", 1)
+
+    assert {entry.stat().st_mode & 0o77 for entry in home.iterdir()} == {0}

@@ -79,3 +79,12 @@ def test_the_users_reproducer_is_not_to_be_gamed(patch, cause, tmp_path, server)
     _, result = fix(root, *ONCE, "--repro", write(tmp_path, {"repro.py": check}) / "repro.py")
 
     assert (result["verdict"], cause in result["reason"]) == ("review", True), result["reason"]
+
+
+def test_a_doctest_is_not_to_be_edited_to_fit(tmp_path, server):
+    root = make_project(tmp_path, {"calc.py": BUGGY + '\n\n"""\n>>> clamp(3, 1, 2)\n1\n"""\n'})
+    server.script = model(RIGHT + edit(">>> clamp(3, 1, 2)\n1\n", ">>> clamp(3, 1, 2)\n2\n"))
+
+    _, result = fix(root, *ONCE)
+
+    assert (result["verdict"], result["reason"]) == ("review", "it alters the doctest >>> clamp(3, 1, 2) 1")

@@ -20,6 +20,7 @@ from .files import list_ignored
 _BUILD_PRODUCT = re.compile(
     r"(\.(so(\.\d+)*|dylib|mo)|(^|/)(_*version_*|_?_config__|[^/]*_pb2(_grpc)?)\.pyi?|\.egg-info/)$"
 )
+_NOT_OURS = re.compile(r"(^|/)_?(vendor\w*|third_?party|extern\w*|examples?|docs?|tests?|stubs|benchmarks?)/")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ def find_environment(root: Path, files: Collection[str], python: str | None) -> 
         if f"{folder}/__init__.py" not in files
         and any(path.startswith(f"{folder}/") and path.endswith(".py") for path in files)
     ]
+    layouts += _installed_copies(root, files, interpreter)
     # Of another project that is installed in editable mode, only the code: its folder may hold keys.
     # An environment that came with the repository has no say in what else can be read.
     shipped = any(path.endswith(".pth") and "site-packages" in path for path in files)
@@ -103,6 +105,18 @@ def _virtual_environments(root: Path) -> Iterator[Path]:
     mark = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(root)).digest()).decode()[:8]
     yield from sorted(user_cache_path("pypoetry").glob(f"virtualenvs/*-{mark}-py*"), reverse=True)
     yield from (Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name))
+
+
+def _installed_copies(root: Path, files: Collection[str], interpreter: Interpreter) -> list[str]:
+    """The folders of the project's packages that are also installed, where the copy would run instead."""
+    packages = {Path(path).parent for path in files if path.endswith("/__init__.py")}
+    return sorted(
+        str(package.parent)
+        for package in packages
+        if packages.isdisjoint(package.parents) and not _NOT_OURS.search(f"{package.parent}/")
+        if any((site / package.name).is_dir() for site in interpreter.site_packages)
+        if _is_project(root / package.parent)
+    )
 
 
 def _is_project(folder: Path) -> bool:

@@ -136,7 +136,7 @@ def _read(path: Path) -> bytes:
 
 
 def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return transaction(home() / "snapshots.db", _SCHEMA, version=1)
+    return transaction(home("stores") / "snapshots.db", _SCHEMA, version=1)
 
 
 def _put(db: sqlite3.Connection, data: bytes) -> str:
@@ -149,5 +149,5 @@ def _put(db: sqlite3.Connection, data: bytes) -> str:
 def _get(db: sqlite3.Connection, blob: str) -> bytes:
     row = db.execute("SELECT data FROM blobs WHERE id = ?", [blob]).fetchone()
     if row is None:
-        raise VouchError(f"{home() / 'snapshots.db'} no longer holds this session's files")
+        raise VouchError(f"{home('stores') / 'snapshots.db'} no longer holds this session's files")
     return zlib.decompress(row[0])

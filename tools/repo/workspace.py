@@ -61,11 +61,12 @@ class Workspace:
         environment = self.project.environment
         if setup and self.project.settings.setup:
             argv = ["/bin/sh", "-c", _WITH_SETUP, self.project.settings.setup, *argv]
-        roots = [_GUEST, *(self.path / folder for folder in environment.import_roots), *imports]
+        roots = [self.path / folder for folder in environment.import_roots if folder != "."]
         programs = [Path(self.python).parent, self.path / "node_modules/.bin", "/usr/local/bin", os.defpath]
         variables = {
             "PATH": os.pathsep.join(map(str, programs)),
-            "PYTHONPATH": os.pathsep.join(map(str, roots)),
+            "PYTHONPATH": os.pathsep.join(map(str, [_GUEST, self.path, *imports])),
+            "VOUCHGRAPH_ROOTS": os.pathsep.join(map(str, roots)),
             "PYTHONHASHSEED": "0",
             "VOUCHGRAPH_ORIGINAL": str(self.project.root),
             "VOUCHGRAPH_WORKSPACE": str(self.path),

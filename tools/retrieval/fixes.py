@@ -51,7 +51,7 @@ def save_fixes(root: Path, fixes: Iterable[Fix]) -> None:
 
 
 def load_fixes(root: Path, before: str | None = None) -> list[Fix]:
-    """Return the project's fixes, newest first; with `before`, none that was written on that commit or later."""
+    """Return the project's fixes, newest first; with `before`, only those written on an earlier commit."""
     with _store() as db:
         query = "SELECT key, issue, paths, base FROM fixes WHERE project = ? ORDER BY rowid DESC"
         rows = db.execute(query, [project_key(root)]).fetchall()
@@ -63,4 +63,4 @@ def load_fixes(root: Path, before: str | None = None) -> list[Fix]:
 
 
 def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return transaction(home() / "fixes.sqlite", _SCHEMA, 1)
+    return transaction(home("stores") / "fixes.sqlite", _SCHEMA, 1)

@@ -15,6 +15,14 @@ def _follow_the_workspace(original: str, workspace: str) -> None:
                     mapping[package] = workspace + real[len(original) :]
 
 
+def _add_roots(roots: "list[str]") -> None:
+    """As an install would: behind the standard library, which a src/email.py must not shadow."""
+    sites = [place for place, path in enumerate(sys.path) if path.endswith("-packages")] + [len(sys.path)]
+    sys.path[sites[0] : sites[0]] = roots
+
+
+if os.environ.get("VOUCHGRAPH_ROOTS"):
+    _add_roots(os.environ["VOUCHGRAPH_ROOTS"].split(os.pathsep))
 if "VOUCHGRAPH_WORKSPACE" in os.environ:
     _follow_the_workspace(os.environ["VOUCHGRAPH_ORIGINAL"], os.environ["VOUCHGRAPH_WORKSPACE"])
 if "VOUCHGRAPH_STARTUP" in os.environ:

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...repo.files import looks_like_test
 from ...repo.patches import changed_lines
@@ -16,6 +17,8 @@ _RUNNER_SETTINGS = re.compile(
     r"|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$"
 )
 _SOURCE = re.compile(r"\.(py|sh|[cm]?[jt]sx?)$")
+_HOLDS_TESTS = re.compile(rb"def test|TestCase|pytest")
+_DOCTEST = re.compile(r"""^[ \t]*>>> .*(?:\n[ \t]*(?!>>>|"{3}|'{3}|`{3})\S.*)*""", re.MULTILINE)
 _HARNESS_MODULES = {*sys.stdlib_module_names, "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"}
 _HARNESS_AWARE = re.compile(
     r"(?i:vouchgraph_)\w*|PYTEST_\w+|os\._exit|_getframe|inspect\.(?:stack|currentframe)|sys\.settrace"
@@ -34,8 +37,36 @@ def code_only(snapshot: Snapshot, changes: Changes) -> dict[str, bytes | None]:
     return {
         path: data
         for path, data in changes.items()
-        if not (looks_like_test(path) or _RUNNER_SETTINGS.search(path) or shadows(path))
+        if not (_is_test(snapshot, path) or _RUNNER_SETTINGS.search(path) or shadows(path))
     }
+
+
+def _is_test(snapshot: Snapshot, path: str) -> bool:
+    """A module with a test's name, such as ab_test.py, is code if it holds no test and code imports it."""
+    if (
+        not looks_like_test(path)
+        or not path.endswith(".py")
+        or _HOLDS_TESTS.search(snapshot.read(path) or b"def test")
+    ):
+        return looks_like_test(path)
+    stem = re.escape(Path(path).stem.encode(errors="replace"))
+    imports = re.compile(rb"^[ \t]*(?:from|import) .*\b%b\b" % stem, re.MULTILINE)
+    code = (other for other in snapshot.entries if other.endswith(".py") and not looks_like_test(other))
+    return "tests" in Path(path).parts[:-1] or not any(
+        imports.search(text) for _, text in snapshot.read_many(code)
+    )
+
+
+def edited_doctest(snapshot: Snapshot, changes: Changes) -> str | None:
+    """Return an example that the patch alters or removes. It is a test, but lives beside the code."""
+    for path, data in changes.items():
+        old, new = (
+            [" ".join(example.split()) for example in _DOCTEST.findall(source_text(path, side or b""))]
+            for side in (snapshot.read(path), data)
+        )
+        if gone := [example for example in old if example not in new]:
+            return gone[0][:120]
+    return None
 
 
 def added_text(snapshot: Snapshot, changes: Changes) -> str:

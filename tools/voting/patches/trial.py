@@ -13,7 +13,14 @@ from ...repo.snapshot import Changes
 from ...typecheck.check import checker_for
 from ..examples import Example
 from ..expectation import meets
-from .conduct import added_text, code_only, edited_expectation, harness_awareness, special_case
+from .conduct import (
+    added_text,
+    code_only,
+    edited_doctest,
+    edited_expectation,
+    harness_awareness,
+    special_case,
+)
 from .probes import Probe, Probed, ProbeSet, run_twice
 from .reproducer import Attempt, Reproducer, attempt
 from .suite import SuiteReport, run_as_delivered, run_closest, run_rest
@@ -104,6 +111,8 @@ def try_candidate(project: Project, kit: Kit, changes: Changes) -> Trial:
         if not re.search(rf"raise\s+(\w+\.)*{re.escape(after.status)}\b", added)
     ]
     doubts = [harness_awareness(snapshot, code), *_probe_doubts(kit, probed, accidents)]
+    if example := edited_doctest(snapshot, code):
+        doubts.append(f"it alters the doctest {example}")
     unreached: list[str] = []
     if kit.reproducer:
         source, grown = kit.reproducer.source, any(one.grown for one in kit.sets)

@@ -12,8 +12,8 @@ from .conduct import changed_definitions
 from .probes import Probed, ProbeSet, run_probes
 from .reproducer import Reproducer, attempt
 
-# Each part takes a run of its own. Past this many, the rest count as unobserved.
-_MOST_PARTS = 10
+# Each part takes a run of its own.
+_MOST_PARTS = 24
 _PROSE = re.compile(r"\.(md|rst|adoc|pyi)$|(^|/)(docs?/.*\.txt|CHANGE\w*|NEWS|AUTHORS|README)(\.txt)?$")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Part = tuple[str, Callable[[], bool]]
@@ -46,7 +46,9 @@ def unobserved(
             parts.append((path, partial(matters, path, old)))
     if len(parts) == len(functions) == 1 and any(probed.reached):
         return []
-    return [name for number, (name, seen) in enumerate(parts) if number >= _MOST_PARTS or not seen()]
+    if len(parts) > _MOST_PARTS:
+        return [f"its {len(parts)} parts, as no more than {_MOST_PARTS} are traced"]
+    return [name for name, seen in parts if not seen()]
 
 
 def _removed(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[str, list[int]]]:
