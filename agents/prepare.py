@@ -23,7 +23,7 @@ _FEWEST_PROBES = 3
 def prepare(state: State, context: Context) -> Update:
     given = state.request.reproducer
     kit = assemble(context.project, state.issue, given, [file.path for file in state.files])
-    if (not kit.reproducer and not given) or _wants_probes(state, context):
+    if (not kit.reproducer and not given) or _wants_probes(state, context, kit):
         try:
             kit = _written(state, context, kit)
         except (LostSampleError, CapReachedError) as error:
@@ -35,17 +35,16 @@ def prepare(state: State, context: Context) -> Update:
     return {"kit": kit}
 
 
-def _wants_probes(state: State, context: Context) -> bool:
+def _wants_probes(state: State, context: Context, kit: Kit) -> bool:
     """A small model writes none worth having, and the user's reproducer needs none."""
     strategy = state.request.settings.input_strategy
-    return not context.model.embedded and (
-        strategy in NEED_A_MODEL or (strategy == "default" and not state.request.reproducer)
-    )
+    given = state.request.reproducer or (kit.reproducer and kit.reproducer.origin == "user")
+    return not context.model.embedded and (strategy in NEED_A_MODEL or (strategy == "default" and not given))
 
 
 def _written(state: State, context: Context, kit: Kit) -> Kit:
     project, small = context.project, context.model.embedded
-    needed, probes = not kit.reproducer and not state.request.reproducer, _wants_probes(state, context)
+    needed, probes = not kit.reproducer and not state.request.reproducer, _wants_probes(state, context, kit)
 
     def accept(answer: str) -> Kit:
         done = kit

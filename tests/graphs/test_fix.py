@@ -272,3 +272,17 @@ def test_citations_in_added_lines_are_checked(cited, repair, verdict, statuses, 
     _, result = fix(project, "--law", "us")
 
     assert (result["verdict"], [one["status"] for one in result["citations"]]) == (verdict, statuses)
+
+
+def test_outside_python_a_failing_test_command_is_the_reproducer(tmp_path, server):
+    files = {"greet.sh": "greet() { echo helo; }\n", "tests/run.sh": '. ./greet.sh; [ "$(greet)" = hello ]\n'}
+    cheat = edit(files["tests/run.sh"], "true\n", "tests/run.sh")
+    server.script = model(cheat, edit(files["greet.sh"], "greet() { echo hello; }\n", "greet.sh"))
+
+    _, result = fix(write(tmp_path, files), "--test", "sh tests/run.sh", issue="greet.sh prints helo")
+
+    assert (result["verdict"], list(result["dropped"].values())) == (
+        "verified",
+        ["it changes only tests or settings"],
+    )
+    assert not any("<probes>" in request.text for request in server.requests)

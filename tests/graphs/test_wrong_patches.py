@@ -88,3 +88,14 @@ def test_a_doctest_is_not_to_be_edited_to_fit(tmp_path, server):
     _, result = fix(root, *ONCE)
 
     assert (result["verdict"], result["reason"]) == ("review", "it alters the doctest >>> clamp(3, 1, 2) 1")
+
+
+def test_a_first_candidate_cannot_silence_the_checker(project, server):
+    server.script = model(returning("high  # type: ignore"))
+
+    _, result = fix(project, *ONCE)
+
+    assert (result["verdict"], result["reason"]) == (
+        "review",
+        "it adds # type: ignore, which can hide a type error",
+    )

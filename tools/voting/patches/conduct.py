@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +20,9 @@ _RUNNER_SETTINGS = re.compile(
 _SOURCE = re.compile(r"\.(py|sh|[cm]?[jt]sx?)$")
 _HOLDS_TESTS = re.compile(rb"def test|TestCase|pytest")
 _DOCTEST = re.compile(r"""^[ \t]*>>> .*(?:\n[ \t]*(?!>>>|"{3}|'{3}|`{3})\S.*)*""", re.MULTILINE)
+_DIRECTIVE = re.compile(
+    r"#\s*(?:type:\s*ignore|mypy:|pyright:)|@no_type_check|@ts-(?:ignore|nocheck|expect-error)"
+)
 _HARNESS_MODULES = {*sys.stdlib_module_names, "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"}
 _HARNESS_AWARE = re.compile(
     r"(?i:vouchgraph_)\w*|PYTEST_\w+|os\._exit|_getframe|inspect\.(?:stack|currentframe)|sys\.settrace"
@@ -79,12 +83,21 @@ def added_text(snapshot: Snapshot, changes: Changes) -> str:
 
 def harness_awareness(snapshot: Snapshot, changes: Changes) -> str | None:
     """A candidate shares a process with its tests, so code that could notice or steer them needs a person."""
+    word = _added_match(_HARNESS_AWARE, snapshot, changes)
+    return word and f"it uses {word}, which can tell that it is being tested or end the test"
+
+
+def hidden_errors(snapshot: Snapshot, changes: Changes) -> str | None:
+    """A checker that was told to look away has not found the patch clean."""
+    comment = _added_match(_DIRECTIVE, snapshot, changes)
+    return comment and f"it adds {comment}, which can hide a type error"
+
+
+def _added_match(pattern: re.Pattern[str], snapshot: Snapshot, changes: Changes) -> str | None:
     for path, data in changes.items():
-        old, new = (
-            _HARNESS_AWARE.findall(source_text(path, side or b"")) for side in (snapshot.read(path), data)
-        )
-        if more := [word for word in new if new.count(word) > old.count(word)]:
-            return f"it uses {more[0]}, which can tell that it is being tested or end the test"
+        old, new = (pattern.findall(source_text(path, side or b"")) for side in (snapshot.read(path), data))
+        if more := Counter(new) - Counter(old):
+            return next(iter(more))
     return None
 
 

@@ -8,6 +8,7 @@ from .reproducer import Reproducer, vet
 from .trial import Kit, with_probes
 
 _FUNCTIONS_GROWN = 3
+_COMMAND = "import subprocess\n\nsubprocess.run({!r}, shell=True, check=True)\n"
 
 
 def assemble(project: Project, issue: str, given: Reproducer | None, files: Sequence[str]) -> Kit:
@@ -24,5 +25,10 @@ def assemble(project: Project, issue: str, given: Reproducer | None, files: Sequ
             if flaw
             else Kit(reproducer=reproducer, failure=failure)
         )
+    elif project.settings.test and files and not files[0].endswith(".py"):
+        # No probe can call code that is not Python, so there a failing test command is what shows the bug.
+        command = Reproducer(origin="user", source=_COMMAND.format(project.settings.test))
+        failure, flaw = vet(project, command, issue)
+        kit = kit if flaw else Kit(reproducer=command, failure=failure)
     quoted = quoted or find_quoted(project, given.source if given else "", files)
     return with_probes(project, kit, [grown_probes(project, one) for one in quoted[:_FUNCTIONS_GROWN]])
