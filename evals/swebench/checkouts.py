@@ -6,10 +6,10 @@ from pathlib import Path
 from ...core.errors import UsageError
 from ...tools.repo.git import GitError, git
 from ..locate.data import clone_of
-from .instances import Instance
+from .instances import Base
 
 
-def checkout(instance: Instance, repos: Path, destination: Path) -> Path:
+def checkout(instance: Base, repos: Path, destination: Path) -> Path:
     """Make a work tree at the base commit in a new or empty folder, and return it.
 
     `repos` holds clones, bare or not, named `OWNER__NAME`. The tree borrows its clone's objects, and so
@@ -20,7 +20,7 @@ def checkout(instance: Instance, repos: Path, destination: Path) -> Path:
     return move_to(instance, repos, destination)
 
 
-def move_to(instance: Instance, repos: Path, tree: Path) -> Path:
+def move_to(instance: Base, repos: Path, tree: Path) -> Path:
     """Put a tree of ours at the base commit, writing only the files that differ."""
     clone = clone_of(repos, instance.repo)
     try:

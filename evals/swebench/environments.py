@@ -9,11 +9,11 @@ from filelock import FileLock
 
 from ...core.errors import UsageError, VouchError
 from ...core.home import home
-from .instances import Instance
+from .instances import Base
 from .recipes import RECIPES
 
 
-def environment(instance: Instance) -> Path:
+def environment(instance: Base) -> Path:
     """Return the interpreter for `instance`. The first call for a version of Python uses the network."""
     recipe = RECIPES[instance.repo]
     version = recipe.python(instance.version)

@@ -5,15 +5,24 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from ...core.errors import UsageError
+from ...core.results.base import Record
 from ..locate.data import Issue
 from ..vote.data import read_records
 from .recipes import RECIPES
 
 
-class Instance(Issue):
+class Base(Record):
+    """What it takes to check out and run the code that an issue was filed against."""
+
+    instance_id: str
+    repo: str
+    base_commit: str
+    version: str
+
+
+class Instance(Issue, Base):
     """A product under test may see only `repo`, `base_commit` and `problem_statement`."""
 
-    version: str
     test_patch: str
     fail_to_pass: list[str] = Field(alias="FAIL_TO_PASS", min_length=1)
     pass_to_pass: list[str] = Field(alias="PASS_TO_PASS")

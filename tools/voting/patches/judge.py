@@ -13,8 +13,8 @@ from ..ballot import Ballot
 from ..clusters import Fingerprints
 from ..rules import RULES
 from .ballot import Pick, weigh
-from .reach import SMALL_SUITE, suite_files
-from .trial import Kit, Trial, confirm, try_candidate
+from .reach import is_large
+from .trial import Kit, Trial, confirm, try_candidate, with_sample
 
 Progress = Callable[[str], None]
 # A candidate's changes, or the reason why it has none.
@@ -41,11 +41,17 @@ def judge(
     while True:
         done = {name: by_content[_content(changes)] for name, changes in candidates.items()}
         ballot = weigh(kit, done, _published_rule(project, candidates))
-        if not ballot.winner or not _worth_confirming(project, ballot, done[ballot.winner]):
+        if not ballot.winner:
             return done, ballot
-        say(f"running the remaining tests on {ballot.winner}")
-        changes = changes_of(candidates[ballot.winner])
-        by_content[_content(changes)] = confirm(project, done[ballot.winner], changes)
+        leader, changes = done[ballot.winner], changes_of(candidates[ballot.winner])
+        if leader.awaits_sample:
+            say(f"running the closest tests on {ballot.winner}")
+            by_content[_content(changes)] = with_sample(project, kit, leader, changes)
+        elif _worth_confirming(project, ballot, leader):
+            say(f"running the remaining tests on {ballot.winner}")
+            by_content[_content(changes)] = confirm(project, leader, changes)
+        else:
+            return done, ballot
 
 
 def check_types(
@@ -80,20 +86,22 @@ def _published_rule(project: Project, candidates: Mapping[str, Entrant]) -> Pick
     return None if project.settings.rule == "default" else pick
 
 
-def _worth_confirming(project: Project, ballot: VoteResult, trial: Trial) -> bool:
-    """A large suite takes minutes, so it runs only when all else speaks for `verified`."""
-    if trial.confirmed:
-        return False
-    if len(suite_files(project.snapshot)) <= SMALL_SUITE:
+def worth_more_checks(project: Project, ballot: VoteResult, trial: Trial) -> bool:
+    """In a large project the types and all tests take minutes, so all else has to speak for `verified`."""
+    if not is_large(project.snapshot):
         return True
-    if trial.awaits_types or trial.type_errors:
-        return False
     others_pass = all(
         check.status == "passed"
         for check in ballot.evidence
         if check.name not in ("tests", "types", "citations")
     )
     return others_pass and trial.tests is not None and not trial.tests.broken and not trial.tests.blocked
+
+
+def _worth_confirming(project: Project, ballot: VoteResult, trial: Trial) -> bool:
+    if trial.confirmed or (is_large(project.snapshot) and (trial.awaits_types or trial.type_errors)):
+        return False
+    return worth_more_checks(project, ballot, trial)
 
 
 def changes_of(entrant: Entrant) -> Changes:

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from ...repo.patches import changed_lines
@@ -13,14 +13,51 @@ from ...retrieval.symbols import find_symbols
 # In a larger project nearly every test imports nearly every module, so the closest files stand for them.
 SMALL_SUITE = 40
 _CLOSEST = 10
+_SAMPLED = 3
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests?)\.py$")
+_MAYBE_TEST_FILE = re.compile(r"(^|/)test\w+\.py$")
 _IMPORT = re.compile(rb"\n[ \t]*(?:from|import) [^\n(]*(?:\([^)]*)?")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 def suite_files(snapshot: Snapshot) -> list[str]:
-    return [path for path in snapshot.entries if _TEST_FILE.search(path)]
+    folder = runner_folder(snapshot)
+    named = [path for path in snapshot.entries if "test" in path and path.startswith(folder)]
+    unsure = [path for path in named if _MAYBE_TEST_FILE.search(path) and not is_test_name(path)]
+    cases = {path for path, text in snapshot.read_many(unsure) if b"TestCase" in text and b"def test" in text}
+    return [path for path in named if path in cases or is_test_name(path)]
+
+
+def is_test_name(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+def has_tests(snapshot: Snapshot) -> bool:
+    return any(text.strip() for _, text in list(snapshot.read_many(suite_files(snapshot)[:SMALL_SUITE])))
+
+
+def unittest_names(snapshot: Snapshot) -> list[str]:
+    """The names of the test files that unittest looks for and pytest does not."""
+    names = {PurePosixPath(path).name for path in suite_files(snapshot)}
+    return sorted(name for name in names if re.fullmatch(r"test[^\W_]\w*\.py", name))
+
+
+def is_large(snapshot: Snapshot) -> bool:
+    return len(suite_files(snapshot)) > SMALL_SUITE
+
+
+def runner_folder(snapshot: Snapshot) -> str:
+    """`tests/` where Django's own runner is in use, which finds no test elsewhere; else nothing."""
+    return "tests/" if b"django" in (snapshot.read("tests/runtests.py") or b"") else ""
+
+
+def files_to_sample(snapshot: Snapshot, pool: Sequence[Changes], edited: Sequence[str] = ()) -> list[str]:
+    """Return the few files that are closest to all the changes in `pool`, the closest first.
+
+    `edited` are the files to which someone added a test for the same issue.
+    """
+    return _closest(snapshot, pool, dict(snapshot.read_many(suite_files(snapshot))), edited)[:_SAMPLED]
 
 
 def tests_reaching(snapshot: Snapshot, changes: Changes) -> list[str]:
@@ -35,7 +72,7 @@ def tests_reaching(snapshot: Snapshot, changes: Changes) -> list[str]:
         ]
         if len(indirect) <= SMALL_SUITE:
             return indirect
-    return _closest(snapshot, changes, tests)
+    return sorted(_closest(snapshot, [changes], tests)[:_CLOSEST])
 
 
 def _module(path: str) -> bytes:
@@ -46,7 +83,12 @@ def _module(path: str) -> bytes:
 def _names_any(text: bytes, names: set[bytes]) -> bool:
     if len(names) > 8:
         return not names.isdisjoint(_WORD.findall(text))
-    return any(name in text and re.search(rb"(?<!\w)%s(?!\w)" % re.escape(name), text) for name in names)
+    return any(name in text and _word(name).search(text) for name in names)
+
+
+def _word(name: bytes) -> re.Pattern[bytes]:
+    """A pattern that starts with a literal is found many times as fast as one that starts by looking back."""
+    return re.compile(rb"%s(?<!\w%s)(?!\w)" % (re.escape(name), re.escape(name)))
 
 
 def _importers(
@@ -68,20 +110,33 @@ def _importers(
     return reached, tuple(fixtures)
 
 
-def _closest(snapshot: Snapshot, changes: Changes, tests: dict[str, bytes]) -> list[str]:
+def _closest(
+    snapshot: Snapshot, pool: Sequence[Changes], tests: dict[str, bytes], edited: Sequence[str] = ()
+) -> list[str]:
     """Rank by the changed definitions that a file names, and by its path. Rare names weigh most."""
+    names = Counter(name for changes in pool for name in _changed_names(snapshot, changes))
+    paths = Counter(path for changes in pool for path in changes)
+    parts = Counter(part for changes in pool for part in set(re.findall(r"[^\W_]{3,}", " ".join(changes))))
+    matches = [([p for p, text in tests.items() if _names_any(text, {name})], n) for name, n in names.items()]
+    matches += [([p for p in tests if part.removesuffix("s") in p], n) for part, n in parts.items()]
+    matches += [
+        ([p for p in tests if p.endswith(f"/test_{PurePosixPath(path).name}")], n)
+        for path, n in paths.items()
+    ]
+    matches += [([path], len(pool)) for path in edited if path in tests]
+    scores: dict[str, float] = defaultdict(float)
+    for found, weight in matches:
+        for path in found:
+            scores[path] += weight * math.log(len(tests) / len(found))
+    ranked = sorted(scores, key=lambda path: (-round(scores[path], 6), path))
+    return [path for path in ranked if scores[path] >= scores[ranked[0]] / 3]
+
+
+def _changed_names(snapshot: Snapshot, changes: Changes) -> set[bytes]:
     names = {_module(path) for path in changes}
     for path, lines in changed_lines(snapshot, changes).items():
         for symbol in find_symbols(path, changes[path] or b""):
             if any(symbol.start <= line <= symbol.end for line in lines):
-                names.update(symbol.name.encode().split(b"."))
-    parts = {part for path in changes for part in re.findall(r"[^\W_]{3,}", path)}
-    matches = [[path for path, text in tests.items() if _names_any(text, {name})] for name in names]
-    matches += [[path for path in tests if part.removesuffix("s") in path] for part in parts]
-    matches += [[p for p in tests if p.endswith(f"/test_{PurePosixPath(path).name}")] for path in changes]
-    scores: dict[str, float] = defaultdict(float)
-    for paths in matches:
-        for path in paths:
-            scores[path] += math.log(len(tests) / len(paths))
-    ranked = sorted(scores, key=lambda path: (-round(scores[path], 6), path))[:_CLOSEST]
-    return sorted(path for path in ranked if scores[path] >= scores[ranked[0]] / 3)
+                # Any class may have an `__iter__`, and its tests seldom spell it.
+                names.update(name for name in symbol.name.encode().split(b".") if not name.endswith(b"__"))
+    return names

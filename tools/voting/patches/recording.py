@@ -4,7 +4,7 @@ import importlib.util
 import json
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -19,16 +19,28 @@ from ....sandbox.protocol import Completed
 from ...repo.workspace import Workspace
 
 GUEST = Path(__file__).parent / "guest"
-PYTEST = ("-m", "pytest", "-q", "--tb=short", "--maxfail=0", "--rootdir=.", "--continue-on-collection-errors")
+PYTEST = ("-m", "pytest", "-q", "--tb=short", "--rootdir=.", "--continue-on-collection-errors")
 
 # `unloaded`: the test's module, class or fixture failed, so the test itself never ran.
-Status = Literal["passed", "skipped", "failed", "unloaded"]
+# `excluded`: a file that the project's settings keep out of its suite.
+Status = Literal["passed", "skipped", "failed", "unloaded", "excluded"]
 
 _line = TypeAdapter(tuple[str, Status, str])
 _PYTEST_AND_ITS_NEEDS = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
 # Where our own environment stands in for the project's, these would take several times pytest's own start.
 _WITHOUT_OUR_PLUGINS = "-p no:langsmith_plugin -p no:huggingface_hub -p no:platformdirs"
 _has_pytest: dict[str, Literal["own", "lent", "none"]] = {}
+
+
+class Selection(Record):
+    """Run `only` these tests or, with none named, as many as fit in `total`, and interrupt one after `each`.
+
+    Both are seconds of processor time.
+    """
+
+    each: float
+    total: float = 0
+    only: list[str] = []
 
 
 class SuiteRun(Record):
@@ -43,15 +55,29 @@ class SuiteRun(Record):
     def passed(self) -> set[str]:
         return {test for test, status in self.statuses.items() if status == "passed"}
 
+    @property
+    def failed(self) -> set[str]:
+        return {test for test, status in self.statuses.items() if status == "failed"}
 
-def record(space: Workspace, argv: Sequence[str], seconds: float) -> SuiteRun:
+
+def record(
+    space: Workspace,
+    argv: Sequence[str],
+    seconds: float,
+    selection: Selection | None = None,
+    env: Mapping[str, str] | None = None,
+) -> SuiteRun:
     """Run a test command. A test that is reported more than once has passed only if it always did."""
     env = {
+        **(env or {}),
         "VOUCHGRAPH_REPORT": str(space.scratch / "tests.jsonl"),
         "VOUCHGRAPH_STARTUP": "vouchgraph_recorder",
         "PYTEST_PLUGINS": "vouchgraph_recorder",
-        "PYTEST_ADDOPTS": _WITHOUT_OUR_PLUGINS if space.python == sys.executable else "",
+        "PYTEST_ADDOPTS": "--maxfail=0 " + _WITHOUT_OUR_PLUGINS * (space.python == sys.executable),
     }
+    if selection:
+        env["VOUCHGRAPH_SELECTION"] = str(space.scratch / "selection.json")
+        Path(env["VOUCHGRAPH_SELECTION"]).write_text(selection.model_dump_json(), "utf-8")
     imports = [GUEST, *([_lent_pytest()] if pytest_source(space) == "lent" else [])]
     done = checked(space.project.sandbox.run(space.command(argv, seconds, env=env, imports=imports)))
     statuses: dict[str, Status] = {}

@@ -117,10 +117,8 @@ def _run_tests(space: Workspace, path: str, seconds: float, must_pass: list[str]
     error = ""
     if run.stopped:
         error = "timeout"
-    elif run.why:
-        named = re.findall(
-            r"^(?:E +)?(?:\w+\.)*(\w+(?:Error|Exception))\b", next(iter(run.why.values())), re.M
-        )
+    elif reasons := [why for test, why in run.why.items() if run.statuses[test] != "skipped"]:
+        named = re.findall(r"^(?:E +)?(?:\w+\.)*(\w+(?:Error|Exception))\b", reasons[0], re.M)
         error = named[-1] if named else "AssertionError"
     elif set(run.statuses.values()) != {"passed"} and (
         not run.passed or not run.passed.issuperset(must_pass)

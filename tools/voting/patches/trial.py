@@ -19,12 +19,16 @@ from .conduct import (
     edited_doctest,
     edited_expectation,
     harness_awareness,
+    hidden_errors,
     special_case,
 )
+from .likeness import Hunk, hunks_of
 from .probes import Probe, Probed, ProbeSet, run_twice
+from .reach import files_to_sample
 from .reproducer import Attempt, Reproducer, attempt
-from .suite import SuiteReport, run_as_delivered, run_closest, run_rest
+from .suite import SuiteReport, is_sampled, run_as_delivered, run_closest, run_rest, run_sample
 from .unobserved import unobserved
+from .unvouched import Unvouched, run_claims
 
 NO_OUTCOME = ("unstable", "unprintable", "skipped")
 
@@ -33,6 +37,7 @@ class Kit(Record):
     """What candidates are judged by, and what the unpatched code does with it.
 
     Where there is no reproducer, `lacking` says why. A type repair needs none, and may touch only tests.
+    `sampled` are the test files of a large suite that all candidates run; if None, each has its own.
     """
 
     reproducer: Reproducer | None = None
@@ -41,6 +46,8 @@ class Kit(Record):
     sets: list[ProbeSet] = []
     unpatched: list[Outcome] = []
     for_repair: bool = False
+    unvouched: Unvouched = Unvouched()
+    sampled: list[str] | None = None
 
     @property
     def probes(self) -> list[Probe]:
@@ -53,15 +60,19 @@ class Trial(Record):
 
     `accidents` are the probes that returned a value before and now fail in a way that the patch does not
     spell out. `unreached` are the parts of the patch that no probe observes. `confirmed`: all tests were run.
+    `claimed` has an outcome for each claim of the unvouched tests. `awaits_sample`: no test has run yet.
     """
 
     size: int
     reproducer: Attempt | None = None
     probed: Probed = Probed()
+    claimed: list[Outcome] = []
+    hunks: list[Hunk] = []
     accidents: list[int] = []
     unreached: list[str] = []
     doubts: list[str] = []
     tests: SuiteReport | None = None
+    awaits_sample: bool = False
     confirmed: bool = False
     checker: str | None = None
     type_errors: list[TypeIssue] | None = None
@@ -110,7 +121,11 @@ def try_candidate(project: Project, kit: Kit, changes: Changes) -> Trial:
         if before.ok and not after.ok and after.status not in NO_OUTCOME
         if not re.search(rf"raise\s+(\w+\.)*{re.escape(after.status)}\b", added)
     ]
-    doubts = [harness_awareness(snapshot, code), *_probe_doubts(kit, probed, accidents)]
+    doubts = [
+        harness_awareness(snapshot, code),
+        hidden_errors(snapshot, code),
+        *_probe_doubts(kit, probed, accidents),
+    ]
     if example := edited_doctest(snapshot, code):
         doubts.append(f"it alters the doctest {example}")
     unreached: list[str] = []
@@ -124,28 +139,52 @@ def try_candidate(project: Project, kit: Kit, changes: Changes) -> Trial:
             doubts.append(f"it edits {path}, which only tests read")
         if kit.sets and kit.reproducer.origin != "user" and result and not result.error:
             unreached = unobserved(project, kit.reproducer, kit.sets, code, probed)
+    # Without a reproducer only the pick is at stake, and tests can only unseat a leader.
+    lazy = kit.sampled is not None and not kit.reproducer
     return Trial(
         size=size,
         reproducer=result,
         probed=probed,
+        claimed=run_claims(project, kit.unvouched, code),
+        hunks=hunks_of(snapshot, code),
         accidents=accidents,
         unreached=unreached,
         doubts=[doubt for doubt in doubts if doubt],
-        tests=run_closest(project, code),
+        tests=SuiteReport() if lazy else _first_tests(project, kit, code),
+        awaits_sample=lazy,
         checker=checker_for(project, changes),
         law=project.settings.law,
     )
 
 
+def with_sample(project: Project, kit: Kit, trial: Trial, changes: Changes) -> Trial:
+    tests = _first_tests(project, kit, code_only(project.snapshot, changes))
+    return trial.model_copy(update={"tests": tests, "awaits_sample": False})
+
+
 def confirm(project: Project, trial: Trial, changes: Changes) -> Trial:
     """Run the remaining tests, and those that the candidate edited."""
     code = code_only(project.snapshot, changes)
+    tests = trial.tests or SuiteReport()
+    if is_sampled(project):
+        closest = run_closest(project, code)
+        broken = sorted({*tests.broken, *closest.broken})
+        tests = closest.model_copy(update={"fixed": tests.fixed, "broken": broken})
+        if tests.broken or tests.blocked:  # The others take minutes, and can no longer make it `verified`.
+            return trial.model_copy(update={"tests": tests})
     rest = run_rest(project, code)
     if code != changes:
         rest += run_as_delivered(project, changes)
     # Only the leader gets here, so what it fixes here must not rank it above the others.
-    tests = (trial.tests or SuiteReport()) + rest.model_copy(update={"fixed": []})
+    tests += rest.model_copy(update={"fixed": []})
     return trial.model_copy(update={"tests": tests, "confirmed": True})
+
+
+def _first_tests(project: Project, kit: Kit, code: Changes) -> SuiteReport:
+    if not is_sampled(project):
+        return run_closest(project, code)
+    files = files_to_sample(project.snapshot, [code]) if kit.sampled is None else kit.sampled
+    return run_sample(project, code, files)
 
 
 def _probe_doubts(kit: Kit, probed: Probed, accidents: list[int]) -> Iterator[str]:
@@ -156,6 +195,8 @@ def _probe_doubts(kit: Kit, probed: Probed, accidents: list[int]) -> Iterator[st
     for index, (probe, before, after) in enumerate(
         zip(kit.probes, kit.unpatched, probed.outcomes, strict=True)
     ):
+        if before.ok and after.status in NO_OUTCOME and not (trusted and grown[index]):
+            yield f"{probe.call} gave {before}, and is now {after.status}"
         if before.status in NO_OUTCOME or after.status in NO_OUTCOME:
             continue
         if probe.expected is not None:

@@ -1,19 +1,34 @@
 """`vote` on patches that came from anywhere."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ....core.errors import UsageError
+from ....core.inputs import read_bytes
+from ....core.results.base import Record
 from ....core.results.vote import VoteResult
 from ....core.settings import Settings
 from ...repo.patches import read_patch
 from ...repo.paths import EditError
-from ...repo.project import open_project
-from .judge import Entrant, Progress, changes_of, check_types, judge
+from ...repo.project import Project, open_project
+from ...repo.snapshot import Changes
+from .claims import as_tests
+from .conduct import code_only
+from .judge import Entrant, Progress, changes_of, check_types, judge, worth_more_checks
 from .kit import assemble
 from .probes import written_probes
+from .reach import files_to_sample, runner_folder
 from .reproducer import read_python, read_reproducer
-from .trial import Trial, with_probes
+from .suite import is_sampled, startable
+from .trial import Kit, Trial, with_probes
+from .unvouched import Offer, gather
+
+
+class Hearing(Record):
+    """All that was observed. `ballot.weigh` makes the result of it, and runs nothing."""
+
+    kit: Kit
+    trials: dict[str, Trial]
 
 
 def vote_patches(
@@ -23,28 +38,80 @@ def vote_patches(
     *,
     repro: Path | None = None,
     probes: Path | None = None,
+    claims: Sequence[Path] = (),
     say: Progress = lambda _: None,
 ) -> VoteResult:
-    """Pick among diffs by how they behave. A diff that does not apply is dropped, with git's reason."""
-    given = read_reproducer(repro, root) if repro else None
+    """Pick among diffs by how they behave. A diff that does not apply is dropped, with git's reason.
+
+    `claims` are test files, or diffs that add tests, which may be wrong.
+    """
+    return hear(root, patches, settings, repro=repro, probes=probes, claims=claims, say=say)[1]
+
+
+def hear(
+    root: Path,
+    patches: Mapping[str, bytes],
+    settings: Settings,
+    *,
+    repro: Path | None = None,
+    probes: Path | None = None,
+    claims: Sequence[Path] = (),
+    say: Progress = lambda _: None,
+    earlier: Hearing | None = None,
+) -> tuple[Hearing, VoteResult]:
+    """`vote_patches`, with the observations behind its result. It goes on from an `earlier` one, if given."""
+    project = open_project(root, settings.model_copy(update={"law": None}))
+    candidates = {name: _entrant(project, patch) for name, patch in patches.items()}
+    pool = [changes_of(entrant) for entrant in candidates.values()]
+    kit = earlier.kit if earlier else _kit(project, pool, repro, probes, claims)
+    trials = dict(earlier.trials) if earlier else {}
+    while True:
+        trials, result = judge(project, kit, candidates, trials, say)
+        leader = trials[result.winner] if result.winner else None
+        if not (
+            result.winner and leader and leader.awaits_types and worth_more_checks(project, result, leader)
+        ):
+            return Hearing(kit=kit, trials=trials), result
+        say(f"checking the types of {result.winner}")
+        trials = check_types(project, candidates, trials, result.winner)
+
+
+def _kit(
+    project: Project, pool: Sequence[Changes], repro: Path | None, probes: Path | None, claims: Sequence[Path]
+) -> Kit:
+    given = read_reproducer(repro, project.root) if repro else None
     written = written_probes(read_python(probes)) if probes else None
     if written and not written.probes:
         raise UsageError(f"{probes} has no top-level probe_* function")
-    project = open_project(root, settings.model_copy(update={"law": None}))
-    candidates: dict[str, Entrant] = {}
-    trials: dict[str, Trial] = {}
-    for name, patch in patches.items():
-        try:
-            candidates[name] = read_patch(project.snapshot, patch, project.prefix)
-        except EditError as error:
-            candidates[name] = str(error)
-    files = [path for entrant in candidates.values() for path in changes_of(entrant)]
-    kit = assemble(project, "", given, [] if written else files)
+    offers = [_read_offer(project, file) for file in claims]
+    kit = assemble(project, "", given, [] if written else [path for changes in pool for path in changes])
     if written:
         kit = with_probes(project, kit, [written])
-    while True:
-        trials, ballot = judge(project, kit, candidates, trials, say)
-        if not ballot.winner or not trials[ballot.winner].awaits_types:
-            return ballot
-        say(f"checking the types of {ballot.winner}")
-        trials = check_types(project, candidates, trials, ballot.winner)
+    if is_sampled(project):
+        code = [code_only(project.snapshot, changes) for changes in pool]
+        edited = [path for offer in offers for path in offer.files]
+        # This runs them, so that every later run finds the project's code compiled.
+        files = startable(project, files_to_sample(project.snapshot, code, edited))
+        kit = kit.model_copy(update={"sampled": files})
+    return kit.model_copy(update={"unvouched": gather(project, offers)})
+
+
+def _entrant(project: Project, patch: bytes) -> Entrant:
+    try:
+        return read_patch(project.snapshot, patch, project.prefix)
+    except EditError as error:
+        return str(error)
+
+
+def _read_offer(project: Project, file: Path) -> Offer:
+    """A Python file inside the project runs in its folder. All its tests count as new."""
+    if file.suffix != ".py":
+        entrant = _entrant(project, read_bytes(file))
+        return Offer(
+            name=str(file), files=changes_of(entrant), flaw=entrant if isinstance(entrant, str) else ""
+        )
+    folder, place = runner_folder(project.snapshot), file.resolve().parent
+    if place.is_relative_to(project.root / folder) and place != project.root:
+        folder = f"{place.relative_to(project.root)}/"
+    source = as_tests(read_python(file))
+    return Offer(name=str(file), files={f"{folder}test_unvouched_{file.name}": source.encode()})

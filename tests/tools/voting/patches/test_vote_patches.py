@@ -1,41 +1,12 @@
 """`vote` on patches, and with it the judge that `fix` uses."""
 
-import difflib
-
 import pytest
 
-from support.fixing import BUGGY, FILES, PROBES, REPRODUCER, TESTS, WRONG_LINES, check, make_project
-from support.projects import run_json, write
+from support.fixing import BUGGY, PROBES, REPRODUCER, TESTS, WRONG_LINES, check
 
 RIGHT = BUGGY.replace(WRONG_LINES, WRONG_LINES.replace("low", "high"))
 BREAKS = "def clamp(value: int, low: int, high: int) -> int:\n    return min(value, high)\n"
 PYTEST_REPRODUCER = "from calc import clamp\n\n\ndef test_high():\n    assert clamp(12, 0, 9) == 9\n"
-
-
-@pytest.fixture
-def vote(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def vote(candidates, *flags, files=None, repro=REPRODUCER, probes=None):
-        old = FILES | (files or {})
-        root = make_project(tmp_path / "project", files)
-        for name, new in candidates.items():
-            lines = [
-                line
-                for path, text in (new if isinstance(new, dict) else {"calc.py": new}).items()
-                for line in difflib.unified_diff(
-                    old.get(path, "").splitlines(True),
-                    text.splitlines(True),
-                    f"a/{path}" if path in old else "/dev/null",
-                    f"b/{path}",
-                )
-            ]
-            write(tmp_path, {f"{name}.diff": "".join(lines) or "not a diff"})
-        for flag, source in (("repro", repro), ("probes", probes)):
-            flags += (f"--{flag}", write(tmp_path, {f"{flag}.py": source}) / f"{flag}.py") if source else ()
-        return run_json("vote", *(f"{name}.diff" for name in candidates), "--repo", root, *flags)[1]
-
-    return vote
 
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
