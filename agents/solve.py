@@ -95,9 +95,7 @@ def judge(state: State, context: Context) -> Update:
     # The published rules are defined on all N samples.
     undecided = ballot.undecided or settings.rule != "default"
     last = not undecided or len(state.current) >= context.most_candidates
-    contested = (
-        last and ballot.verdict != "verified" and settings.rule == "default" and not context.model.embedded
-    )
+    contested = last and settings.rule == "default" and not context.model.embedded
     if contested and ballot.tie_break and (decided := break_tie(state, context, ballot.tie_break.input)):
         ballot = vote(decided=[decided])
     ballot = ballot.model_copy(update={"dropped": ballot.dropped | lost})

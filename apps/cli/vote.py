@@ -17,14 +17,6 @@ if TYPE_CHECKING:
 _FUNCTIONS = "Functions"
 _SHOWN = 5
 
-Rule = Annotated[
-    str | None,
-    Option(
-        help="default, semanticvote, first-valid, majority, weighted, mbr-exec or ast.",
-        rich_help_panel=_FUNCTIONS,
-    ),
-]
-
 
 def vote(
     candidates: Annotated[list[str], Argument(help="Python files that define the function, or diffs.")],
@@ -39,7 +31,15 @@ def vote(
         Path | None,
         Option(help="One call's arguments on each line, as Python literals.", rich_help_panel=_FUNCTIONS),
     ] = None,
-    rule: Rule = None,
+    claims: Annotated[
+        list[Path] | None,
+        Option(
+            help="Tests that may be wrong, such as a model's: `assert` lines or, for patches, "
+            "test files and diffs that add tests.",
+            rich_help_panel="Running",
+        ),
+    ] = None,
+    rule: options.Rule = None,
     input_strategy: Annotated[
         str | None, Option(help="default, fuzz or examples.", rich_help_panel=_FUNCTIONS)
     ] = None,
@@ -91,16 +91,19 @@ def vote(
                 repo, test=test, setup=setup, test_timeout=test_timeout, python=python, sandbox=sandbox
             )
             diffs = {name: read_bytes(Path(name)) for name in candidates}
-            result = vote_patches(repo, diffs, settings, repro=repro, probes=probes)
+            result = vote_patches(repo, diffs, settings, repro=repro, probes=probes, claims=claims or [])
         else:
             from ...tools.voting.files import vote_files
 
+            if claims and len(claims) > 1:
+                raise UsageError("a vote on functions takes one file of --claims")
             result = vote_files(
                 candidates,
                 function or "",
                 load_settings(python=python, sandbox=sandbox),
                 task=task,
                 inputs=inputs,
+                claims=claims[0] if claims else None,
                 rule=rule or "default",
                 strategy=input_strategy or "default",
                 seconds=timeout,

@@ -1,13 +1,14 @@
 """One case for each pool and task: what the judge saw, and beside it which candidates are right."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 from pathlib import Path
 from random import Random
 
 from ...sandbox.protocol import Sandbox
 from ...tools.voting.ballot import Ballot, cast_ballot
+from ...tools.voting.examples import Example
 from ...tools.voting.inputs import make_inputs
 from ...tools.voting.task import Task, read_task
 from .data import BENCHMARKS, SAMPLES, Problem, essence, load_pool, load_problems
@@ -33,20 +34,41 @@ class Case:
     def is_right(self, winner: str | None) -> bool:
         return winner is not None and self.right[int(winner)]
 
+    def first(self, count: int) -> "Case":
+        """The case as it stood after `count` samples."""
+        ballot = self.ballot.among(list(self.ballot.programs)[:count])
+        return replace(self, ballot=ballot, right=self.right[:count])
+
+
+def by_benchmark(cases: Sequence[Case]) -> dict[str, list[int]]:
+    """Return the positions of each benchmark's cases."""
+    groups: dict[str, list[int]] = {}
+    for index, case in enumerate(cases):
+        groups.setdefault(case.benchmark, []).append(index)
+    return groups
+
 
 def load_cases(
-    data: Path, models: Sequence[str], sandbox: Sandbox, limit: int | None, say: Callable[[str], None]
-) -> Iterator[Case]:
-    """Yield the cases of the first `limit` tasks of each benchmark, with the default inputs."""
+    data: Path,
+    models: Sequence[str],
+    sandbox: Sandbox,
+    say: Callable[[str], None],
+    *,
+    limit: int | None = None,
+    only: Collection[str] | None = None,
+) -> list[Case]:
+    """Return the cases, with the default inputs, of each benchmark's first `limit` tasks, or of `only`."""
+    cases: list[Case] = []
     for benchmark in BENCHMARKS:
         pools = {model: load_pool(data, benchmark, model) for model in models}
-        problems = load_problems(data, benchmark).values()
+        problems = [one for one in load_problems(data, benchmark).values() if only is None or one.id in only]
         sampled = [one for one in problems if any(one.id in pool for pool in pools.values())][:limit]
         for done, problem in enumerate(sampled):
             if done % 25 == 0:
                 say(f"{BENCHMARKS[benchmark]}: task {done + 1} of {len(sampled)}")
             samples = {model: pool[problem.id] for model, pool in pools.items() if problem.id in pool}
-            yield from _cases(sandbox, benchmark, problem, samples)
+            cases += _cases(sandbox, benchmark, problem, samples)
+    return cases
 
 
 def draw_mixed(data: Path, models: Sequence[str], sandbox: Sandbox, count: int) -> list[Problem]:
@@ -72,20 +94,42 @@ def _cases(
     task = read_task(problem.prompt, problem.function)
     everyone = [program for programs in samples.values() for program in programs]
     labels = dict(zip(everyone, label(sandbox, problem, [*map(essence, everyone)]), strict=True))
+    for model, ballot in zip(samples, cast(sandbox, task, list(samples.values())), strict=True):
+        right = [labels[program] for program in samples[model]]
+        yield Case(BENCHMARKS[benchmark], model, problem.id, task, ballot, right)
+
+
+def cast(
+    sandbox: Sandbox,
+    task: Task,
+    pools: Sequence[Sequence[str]],
+    strategy: str = "default",
+    written: Sequence[str] = (),
+    decided: Sequence[Example] = (),
+) -> list[Ballot]:
+    """Return the ballot that the judge would get from each pool."""
     execute = cached_executor(sandbox)
-    # Inputs that grow from the task alone are the same for each pool, so one warm sandbox runs them all.
-    shared = make_inputs(task, [], execute) if task.seeds else None
-    if shared:
-        cast_ballot(dict(zip(everyone, everyone, strict=True)), task.function, shared, task.examples, execute)
-    for model, programs in samples.items():
-        inputs = shared or make_inputs(task, programs, execute)
+
+    def ballot(programs: Sequence[str], inputs: Sequence[str]) -> Ballot:
         named = {str(index): program for index, program in enumerate(programs)}
-        ballot = cast_ballot(named, task.function, inputs, task.examples, execute)
-        yield Case(benchmark, model, problem.id, task, ballot, [labels[program] for program in programs])
+        return cast_ballot(named, task, inputs, execute, decided)
+
+    if not task.seeds:
+        return [ballot(pool, make_inputs(task, pool, execute, strategy, written)) for pool in pools]
+    # Inputs that grow from the task alone are the same for each pool, so one warm sandbox runs them all.
+    inputs = make_inputs(task, [], execute, strategy, written)
+    ballot([program for pool in pools for program in pool], inputs)
+    return [ballot(pool, inputs) for pool in pools]
 
 
-def recast(sandbox: Sandbox, case: Case, strategy: str, written: Sequence[str], count: int) -> Ballot:
-    """Return the case's ballot under another input strategy."""
-    execute, programs = cached_executor(sandbox), case.ballot.programs
-    inputs = make_inputs(case.task, list(programs.values()), execute, strategy, written, count)
-    return cast_ballot(programs, case.task.function, inputs, case.task.examples, execute)
+def recast(
+    sandbox: Sandbox, cases: Sequence[Case], strategy: str, written: Mapping[str, Sequence[str]] = {}
+) -> list[Case]:
+    """Return the cases under another input strategy. `written` has a model's inputs for each task."""
+    changed: list[Case] = []
+    for task_id, group in groupby(cases, lambda case: case.task_id):
+        alike = list(group)
+        pools = [list(case.ballot.programs.values()) for case in alike]
+        ballots = cast(sandbox, alike[0].task, pools, strategy, written.get(task_id, ()))
+        changed += [replace(case, ballot=ballot) for case, ballot in zip(alike, ballots, strict=True)]
+    return changed

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import UsageError
-from ...tools.voting.literals import parse_python
+from ...core.syntax import syntax_tree
 
 BENCHMARKS = {"humaneval": "HumanEval+", "mbpp": "MBPP+"}
 # Fixed before any result was seen. Rules and thresholds are tuned on `dev` alone.
@@ -61,7 +61,7 @@ def load_pool(data: Path, benchmark: str, model: str, samples: int = SAMPLES) ->
 def essence(program: str) -> str:
     """Return the program without comments and docstrings, so that equal code is run once."""
     try:
-        tree = parse_python(program)
+        tree = syntax_tree(program)
     except SyntaxError:
         return program
     for node in ast.walk(tree):

@@ -1,7 +1,6 @@
 """The judge's executor, with a cache and a short time limit."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 from functools import lru_cache
 from itertools import starmap
 

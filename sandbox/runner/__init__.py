@@ -1,5 +1,5 @@
 """Runs many programs on many calls in a warm sandbox that forks."""
 
-from .host import Batch, Run, run_batches, run_programs
+from .host import CORES, Batch, Run, run_batches, run_programs
 
-__all__ = ["Batch", "Run", "run_batches", "run_programs"]
+__all__ = ["CORES", "Batch", "Run", "run_batches", "run_programs"]

@@ -15,6 +15,8 @@ from ...core.results.vote import Outcome
 from ..protocol import Command, Completed, Sandbox
 from .guest.slate import LINE_BYTES
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
 _GUEST = Path(__file__).resolve().parent / "guest"
 # The guest is loaded as a package of its own, so that its folder shadows none of a project's modules.
 _START = (
@@ -81,16 +83,12 @@ def run_batches(
         "watch": {path: sorted(lines) for path, lines in watch.items()},
         "shared": len(jobs) > 1,
     }
-    workers = max(1, min(workers or _cores(), len(jobs) // _PROGRAMS_PER_ZYGOTE))
+    workers = max(1, min(workers or CORES, len(jobs) // _PROGRAMS_PER_ZYGOTE))
     with ThreadPoolExecutor(workers) as pool:
         futures = [pool.submit(_run_all, sandbox, base, jobs[n::workers], options) for n in range(workers)]
     shares = [future.result() for future in futures]
     runs = (shares[index % workers][index // workers] for index in range(len(jobs)))
     return [[next(runs) for _ in batch.programs] for batch in batches]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _run_all(sandbox: Sandbox, base: Command, jobs: Sequence[_Job], options: Mapping[str, Any]) -> list[Run]:

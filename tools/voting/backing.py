@@ -6,7 +6,7 @@ copes. So a candidate backs each one that gives the same result wherever it give
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from ...core.results.vote import Outcome
 from .ballot import Ballot
@@ -18,7 +18,7 @@ _WHOLE_FLOAT = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(?<=\d)\.0\b
 
 
 def results(ballot: Ballot) -> Results:
-    """`2.0` counts as `2`. Changed arguments count where nothing is returned, or most candidates change them."""
+    """`2.0` counts as `2`. Changed arguments count if nothing is returned, or most candidates change them."""
     changers = sum(any(one.changed for one in outcomes) for outcomes in ballot.fingerprints.values())
     in_place = 2 * changers > len(ballot.fingerprints)
 
@@ -39,7 +39,7 @@ def backers(given: Results) -> dict[str, int]:
     return {name: behind[own] for name, own in given.items()}
 
 
-def agreement(given: Results) -> dict[str, int]:
-    """Return for each candidate how many give the same result as it does, summed over the inputs."""
-    votes = Counter(pair for own in given.values() for pair in own)
+def agreement(given: Results, inputs: Container[int]) -> dict[str, int]:
+    """Return for each candidate how many give the same result as it does, summed over these inputs."""
+    votes = Counter(pair for own in given.values() for pair in own if pair[0] in inputs)
     return {name: sum(map(votes.__getitem__, own)) for name, own in given.items()}

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...core.results.vote import Outcome
+from ...core.syntax import syntax_tree
 from .clusters import Fingerprints
 from .examples import Example
 from .execution import Execute
 from .expectation import meets
-from .literals import parse_python
+from .task import Task
 
 UNSTABLE = Outcome("unstable", message="two runs differed")
 
@@ -20,7 +21,7 @@ class Ballot:
     """`fingerprints` follow `inputs`, and `answers` follow `examples`; both hold each program that parses.
 
     `unusable` says why a program cannot be called at all. The last `decided` examples are a model's, and
-    `errors` are the exceptions that the task names.
+    `errors` are the exceptions that the task names. `claims` and `seeds` are as in `Task`.
     """
 
     programs: Mapping[str, str]
@@ -31,6 +32,8 @@ class Ballot:
     unusable: Mapping[str, str] = field(default_factory=dict[str, str])
     decided: int = 0
     errors: frozenset[str] = frozenset()
+    claims: Sequence[tuple[Example, int]] = ()
+    seeds: Sequence[str] = ()
 
     def is_result(self, outcome: Outcome) -> bool:
         return outcome.ok or outcome.status in self.errors
@@ -49,6 +52,11 @@ class Ballot:
     def passes(self) -> dict[str, tuple[bool, ...]]:
         """For each candidate, whether it meets each example."""
         return {name: tuple(map(meets, answers, self.examples)) for name, answers in self.answers.items()}
+
+    def claims_met(self, name: str) -> int:
+        outcomes = dict(zip(self.inputs, self.fingerprints[name], strict=True)) if self.claims else {}
+        tried = [(outcomes.get(example.arguments), example, count) for example, count in self.claims]
+        return sum(count for outcome, example, count in tried if outcome and meets(outcome, example))
 
     def among(self, names: Sequence[str]) -> "Ballot":
         """The ballot that these candidates alone would have given."""
@@ -78,12 +86,13 @@ class Ballot:
 
 def cast_ballot(
     programs: Mapping[str, str],
-    function: str,
+    task: Task,
     inputs: Sequence[str],
-    examples: Sequence[Example],
     execute: Execute,
+    decided: Sequence[Example] = (),
 ) -> Ballot:
     """Run each distinct program twice, on the examples and then on the inputs. No program sees a result."""
+    function, examples = task.function, [*task.examples, *decided]
     arguments = list(dict.fromkeys([*(example.arguments for example in examples), *inputs]))
     position = {text: index + 1 for index, text in enumerate(arguments)}
     calls = [f"{function!r} in globals()", *(f"{function}({text}\n)" for text in arguments)]
@@ -108,7 +117,18 @@ def cast_ballot(
         )
         fingerprints[name] = [outcomes[position[text]] for text in inputs]
         answers[name] = [outcomes[position[example.arguments]] for example in examples]
-    return Ballot(programs, inputs, fingerprints, examples, answers, unusable)
+    return Ballot(
+        programs,
+        inputs,
+        fingerprints,
+        examples,
+        answers,
+        unusable,
+        len(decided),
+        task.errors,
+        task.claims,
+        task.seeds,
+    )
 
 
 def _settled(first: Outcome, second: Outcome) -> Outcome:
@@ -120,6 +140,6 @@ def _settled(first: Outcome, second: Outcome) -> Outcome:
 
 def _parses(program: str) -> bool:
     with suppress(SyntaxError):
-        parse_python(program)
+        syntax_tree(program)
         return True
     return False

@@ -26,8 +26,9 @@ def differences(inputs: Sequence[str], fingerprints: Fingerprints) -> list[Diffe
     for index in sorted(range(len(inputs)), key=lambda index: (len(inputs[index]), inputs[index])):
         sides: dict[Outcome, int] = {}
         split = tuple(sides.setdefault(outcomes[index], len(sides)) for outcomes in fingerprints.values())
-        # `1` against `1.0` must not hide a larger input on which the same candidates differ in earnest.
-        split += (len({(one.status, one.value.replace(".0", "")) for one in sides}),)
+        # Neither `1` against `1.0`, nor an exception against a value, may hide a larger input on which the
+        # same candidates return different values.
+        split += (len({one.value.replace(".0", "") for one in sides if one.ok}) > 1,)
         if len(sides) > 1 and split not in found:
             found[split] = row(inputs, fingerprints, index)
     return list(found.values())

@@ -1,23 +1,23 @@
 """How often a winner with this much support was right, on the development pools."""
 
+import json
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from .backing import backers, results
 from .ballot import Ballot
 from .screening import survivors
-
-# A logistic model; `vouchgraph eval vote --split dev` fits it and prints these numbers.
-WEIGHTS = {"base": 1.0, "agreeing": 0.7, "dissenting": -0.8, "dropped": -0.3, "examples": 0.3, "silent": -1.5}
-THRESHOLD = 0.88
+from .size import size
 
 
 @dataclass(frozen=True)
 class Support:
     """`agreeing` includes the winner. `abstaining` candidates fail on some inputs, and agree on the rest.
 
-    `answered` counts the inputs beyond the examples on which the winner gives a result, and `silent` is
-    the share of all inputs on which it gives none.
+    `answered` counts the inputs beyond the examples on which the winner gives a result, `distinct` its
+    different results, and `silent` is the share of all inputs on which it gives none.
     """
 
     agreeing: int
@@ -26,26 +26,56 @@ class Support:
     dropped: int
     examples: int
     answered: int
+    distinct: int
     silent: float
-
-    def features(self) -> dict[str, float]:
-        return {
-            "base": 1,
-            "agreeing": math.log(max(self.agreeing, 1)),
-            "dissenting": math.log1p(self.dissenting),
-            "dropped": math.log1p(self.dropped),
-            # The pools have no task with many more, so the model must not extrapolate.
-            "examples": math.log1p(min(self.examples, 8)),
-            "silent": math.sqrt(self.silent),
-        }
+    size: int
 
     @property
-    def confidence(self) -> float:
-        return 1 / (1 + math.exp(-sum(WEIGHTS[name] * value for name, value in self.features().items())))
+    def total(self) -> int:
+        return self.agreeing + self.abstaining + self.dissenting + self.dropped
+
+    def features(self) -> dict[str, float]:
+        """Each is held to the range that the pools cover, so that the model does not extrapolate."""
+        return {
+            "base": 1,
+            "agreeing": _log(self.agreeing, 1, 10),
+            "dissenting": math.log1p(self.dissenting * min(1, 10 / self.total)),
+            "dropped": self.dropped / self.total,
+            "examples": _log(self.examples, 1, 8),
+            "distinct": _log(self.distinct, 1, 60),
+            "silent": math.sqrt(self.silent),
+            "size": _log(self.size, 15, 250) - math.log(50),
+        }
+
+
+def _log(count: int, least: int, most: int) -> float:
+    return math.log(min(max(count, least), most))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic model of the chance that the winner is right, and the chance that `verified` takes."""
+
+    weights: Mapping[str, float]
+    threshold: float
+
+    def confidence(self, support: Support) -> float:
+        odds = sum(self.weights[name] * value for name, value in support.features().items())
+        return 1 / (1 + math.exp(-odds))
+
+    def admits(self, support: Support) -> bool:
+        return self.confidence(support) >= self.threshold
+
+    def at(self, threshold: float) -> "Calibration":
+        return replace(self, threshold=threshold)
+
+
+# `vouchgraph eval vote-fit` writes this file.
+SHIPPED = Calibration(**json.loads(Path(__file__).with_suffix(".json").read_text()))
 
 
 def support(ballot: Ballot, winner: str) -> Support:
-    """Measure the support of a usable candidate. What a model decided plays no part in it."""
+    """Measure the support of a usable candidate. What a model decided or claimed plays no part in it."""
     left = survivors(ballot.as_stated(), keep=winner)
     given = results(left)
     own = given[winner]
@@ -58,5 +88,7 @@ def support(ballot: Ballot, winner: str) -> Support:
         dropped=len(ballot.programs) - len(given),
         examples=len(left.examples),
         answered=len({left.inputs[index] for index, _ in own} - shown),
+        distinct=len({result for _, result in own}),
         silent=1 - len(own) / max(len(ballot.inputs), 1),
+        size=size(ballot.programs[winner]),
     )

@@ -1,28 +1,28 @@
 """The default rule: the task's examples first, then backing and agreement, then the simpler program."""
 
-import ast
-from functools import lru_cache
-
 from .backing import agreement, backers, results
 from .ballot import Ballot
-from .literals import parse_python
 from .screening import survivors
+from .size import size
+
+# Of two programs the smaller is more often right, but that must decide only a near tie.
+_SIZE_POWER, _MOST_SIZE_RATIO = 0.4, 2
+_CLAIMS_POWER = 3
 
 
 def consensus(ballot: Ballot) -> str | None:
     left = survivors(ballot)
     given = results(left)
-    behind, agreed = backers(given), agreement(given)
-    scores = {name: behind[name] * agreed[name] for name in given}
-    best = max(scores.values(), default=0)
-    return min(
-        (name for name in scores if scores[name] == best),
-        key=lambda name: (any(one.changed for one in left.fingerprints[name]), size(left.programs[name])),
-        default=None,
-    )
+    behind, agreed = backers(given), agreement(given, range(len(left.inputs)))
+    # The task allows the inputs that it shows, which is not known of the others.
+    shown = agreement(given, {index for index, text in enumerate(left.inputs) if text in left.seeds})
+    sizes = {name: size(left.programs[name]) for name in given}
+    smallest = min(sizes.values(), default=0)
 
+    def merit(name: str) -> tuple[float, bool, int]:
+        bulk = min(sizes[name] / smallest, _MOST_SIZE_RATIO) ** _SIZE_POWER
+        claimed = (1 + left.claims_met(name)) ** _CLAIMS_POWER
+        score = behind[name] * agreed[name] * (1 + shown[name]) * claimed / bulk
+        return score, not any(one.changed for one in left.fingerprints[name]), -sizes[name]
 
-@lru_cache(maxsize=1024)
-def size(program: str) -> int:
-    """The number of syntax nodes in a program that parses."""
-    return sum(1 for _ in ast.walk(parse_python(program)))
+    return max(given, key=merit, default=None)

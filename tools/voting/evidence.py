@@ -1,31 +1,33 @@
 """What speaks for the winner of a vote on functions, and whether more candidates could change it."""
 
+import math
 from dataclasses import replace
 
 from ...core.results.base import Check
 from .ballot import Ballot
-from .confidence import THRESHOLD, Support
+from .confidence import SHIPPED, Calibration, Support
 from .screening import missed
 
 MIN_INPUTS = 3
 LEAD = 2
+REACH = 4
 
 
-def weigh(ballot: Ballot, winner: str, support: Support) -> list[Check]:
-    return [_examples(ballot, winner), _inputs(support), _agreement(support)]
+def weigh(ballot: Ballot, winner: str, support: Support, calibration: Calibration = SHIPPED) -> list[Check]:
+    return [_examples(ballot, winner), _inputs(support), _agreement(support, calibration)]
 
 
 def undecided(support: Support) -> bool:
-    """Whether the winner lacks a lead of two, or one more candidate could verify it."""
+    """Whether the winner lacks a lead of two, or a few more candidates could verify it."""
     lead = min(support.agreeing + support.abstaining - support.dissenting, support.agreeing + 1)
-    within_reach = support.examples > 0 and _enough(replace(support, agreeing=support.agreeing + 1))
-    return lead < LEAD or (within_reach and not _enough(support))
+    hoped = replace(support, agreeing=support.agreeing + REACH)
+    return lead < LEAD or (support.examples > 0 and _enough(hoped) and not _enough(support))
 
 
-def _enough(support: Support) -> bool:
+def _enough(support: Support, calibration: Calibration = SHIPPED) -> bool:
     # Those that raise where the winner returns may be right to, so they must not outnumber it.
     majority = support.agreeing > support.abstaining + support.dissenting
-    return support.agreeing >= 2 and majority and support.confidence >= THRESHOLD
+    return support.agreeing >= 2 and majority and calibration.admits(support)
 
 
 def _examples(ballot: Ballot, winner: str) -> Check:
@@ -50,18 +52,24 @@ def _inputs(support: Support) -> Check:
     return Check(name="inputs", status="short", detail=f"{detail}, where {MIN_INPUTS} are needed")
 
 
-def _agreement(support: Support) -> Check:
+def _agreement(support: Support, calibration: Calibration) -> Check:
     others = [
         (support.dissenting, "with other results"),
         (support.abstaining, "failing on some inputs"),
         (support.dropped, "dropped"),
     ]
-    total = support.agreeing + sum(count for count, _ in others)
-    parts = [f"{support.agreeing} of {total} agree" if support.agreeing > 1 else "no second candidate agrees"]
+    parts = [
+        f"{support.agreeing} of {support.total} agree"
+        if support.agreeing > 1
+        else "no second candidate agrees"
+    ]
     parts += [f"{count} {what}" for count, what in others if count]
     if support.agreeing > 1 and support.examples:
-        parts.append(f"confidence {support.confidence:.2f} (threshold {THRESHOLD})")
-    return Check(name="agreement", status="passed" if _enough(support) else "short", detail=", ".join(parts))
+        # Rounded down, so that a confidence below the threshold never reads as equal to it.
+        confidence = math.floor(100 * calibration.confidence(support)) / 100
+        parts.append(f"confidence {confidence:.2f} (threshold {calibration.threshold:.2f})")
+    status = "passed" if _enough(support, calibration) else "short"
+    return Check(name="agreement", status=status, detail=", ".join(parts))
 
 
 def _count(number: int, noun: str) -> str:

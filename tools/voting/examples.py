@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from .literals import parse_arguments, parse_literal, scan
+from .literals import parse_arguments, parse_expression, parse_literal, scan
 
 Comparison = Literal["equal", "set", "sorted", "close", "truth", "raises"]
 
@@ -136,7 +136,7 @@ def _expected(text: str, before: str, end: int, following: int, task: bool, comp
     prompted = line.strip() == ">>>"
     if sign and prompted and re.compile(r".*\n\s*False\b").match(text, end):
         return _value(text, sign) if not task else None
-    if not task and (wanted := _WANTED.search(text, end, min(following, end + _REACH))):
+    if not task and (wanted := _WANTED.search(text, end, min(following, _past_quote(text, end) + _REACH))):
         return None if _other_call(text, end, wanted) else _value(text, wanted)
     headings = list(_HEADING.finditer(before))
     rest = text[end : end + _REACH].partition("\n")[0]
@@ -147,6 +147,13 @@ def _expected(text: str, before: str, end: int, following: int, task: bool, comp
     if prompted and (printed := _NEXT_LINE.match(text, end)):
         return _value(text, printed, whole_line=True)
     return _value(text, _TOLD.match(text, end)) if task or complains else None
+
+
+def _past_quote(text: str, end: int) -> int:
+    """Return where the value that is reported for a call ends, since it may be of any length."""
+    opening = re.compile(r"""[(\[{]|(?<!\w)['"]|\d""").search(text, end, end + _REACH)
+    scanned = opening and scan(text, opening.start())
+    return scanned[1] if scanned else end
 
 
 def _chained(text: str, end: int) -> bool:
@@ -176,7 +183,7 @@ def _value(text: str, lead: re.Match[str] | None, *, whole_line: bool = False) -
         parse_literal(scanned[0])
     except ValueError:
         return None
-    return scanned[0] if "\n" not in scanned[0] else ast.unparse(ast.parse(scanned[0]))
+    return scanned[0] if "\n" not in scanned[0] else ast.unparse(parse_expression(scanned[0]))
 
 
 def _wrapped(name: str, arguments: str, wrapper: str, text: str, end: int) -> list[Example]:

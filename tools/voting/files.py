@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import UsageError
@@ -14,7 +15,7 @@ from .execution import SECONDS
 from .functions import check_choices, vote_functions
 from .inputs import NEED_A_MODEL
 from .literals import parse_arguments
-from .task import read_task
+from .task import read_claims, read_task
 
 
 def vote_files(
@@ -24,6 +25,7 @@ def vote_files(
     *,
     task: Path | None = None,
     inputs: Path | None = None,
+    claims: Path | None = None,
     rule: str = "default",
     strategy: str = "default",
     seconds: float | None = None,
@@ -36,9 +38,15 @@ def vote_files(
         raise UsageError("--inputs are used exactly as given, so --input-strategy does not apply")
     if seconds is not None and not (math.isfinite(seconds) and 0.01 <= seconds <= 3600):
         raise UsageError("--timeout takes seconds, from 0.01 to 3600")
+    if inputs is not None and claims is not None:
+        raise UsageError("--inputs are used exactly as given, so --claims cannot add to them")
+    stated = read_task(read_text(task) if task else "", function)
+    claimed = read_claims(read_text(claims), function) if claims else ()
+    if claims and not claimed:
+        raise UsageError(f"{claims} holds no test such as `assert {function}(1, 2) == 3`")
     return vote_functions(
         {name: read_text(Path(name)) for name in names},
-        read_task(read_text(task) if task else "", function),
+        replace(stated, claims=claimed),
         open_sandbox(settings.sandbox),
         inputs=read_inputs(inputs) if inputs else None,
         rule=rule,

@@ -1,7 +1,6 @@
 """The vote on functions, from candidates to a verdict."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from ...core.errors import UsageError
 from ...core.results.base import Check
@@ -59,19 +58,20 @@ def vote_functions(
     execute = executor(sandbox, python, seconds, MAX_TIMEOUTS if inputs is None else None)
     programs = list(dict.fromkeys(candidates.values()))
     chosen = make_inputs(task, programs, execute, strategy, model_inputs) if inputs is None else inputs
-    ballot = cast_ballot(candidates, task.function, chosen, [*task.examples, *decided], execute)
-    return tally(replace(ballot, decided=len(decided), errors=task.errors), rule, exact=inputs is not None)
+    return tally(cast_ballot(candidates, task, chosen, execute, decided), rule, exact=inputs is not None)
 
 
 def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteResult:
     """Count a ballot. `exact` inputs are the user's, so none is hidden and each is reported."""
     ballot = cast.stable()
     winner = RULES[rule](ballot)
-    dropped = screen(ballot) if rule == "default" else dict(ballot.unusable)
+    # Those that lose a model's tie-break stay in view, since the model may be wrong.
+    stated = ballot.as_stated()
+    dropped = screen(stated) if rule == "default" else dict(ballot.unusable)
     ran = cast.among([name for name in cast.fingerprints if name not in cast.unusable])
     standing = ballot.among([name for name in ballot.fingerprints if name not in dropped])
     if rule == "default" and not exact:
-        standing = survivors(ballot)
+        standing = survivors(stated)
     is_open = True
     if winner is None or winner in dropped:
         winner, evidence = None, [Check(name="candidates", status="failed", detail=_why_none(dropped, cast))]

@@ -47,11 +47,11 @@ def make_inputs(
 ) -> list[str]:
     """Return distinct argument lists. Of those `written` by a model, only literals are taken."""
     literals: list[str] = []
-    for text in written:
+    for text in [*(example.arguments for example, _ in task.claims), *written]:
         with suppress(ValueError):
             literals += [str(parse_arguments(text))] if len(text) <= MAX_LENGTH else []
     seeds = list(task.seeds)
-    if not seeds and strategy in ("default", "fuzz"):
+    if not seeds and (strategy == "fuzz" or (strategy == "default" and not literals)):
         seeds = _found_by_trial(task, programs, execute)
     return list(dict.fromkeys(STRATEGIES[strategy](seeds, list(dict.fromkeys(literals)), count)))
 

@@ -2,9 +2,10 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass
 from typing import Any, cast
+
+from ...core.syntax import syntax_tree
 
 MAX_LENGTH = 20_000
 
@@ -41,19 +42,10 @@ def source(value: Any) -> str:
     return repr(value).replace("inf", "1e999") if kind in (float, complex) else repr(value)
 
 
-def parse_python(text: str) -> ast.Module:
-    """`ast.parse` without warnings. Every text that it cannot read raises `SyntaxError`."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise SyntaxError(str(error) or "too deeply nested") from error
-
-
 def parse_expression(text: str) -> ast.expr:
     """Raises `ValueError` unless the text is one expression."""
     try:
-        match parse_python(text.strip()).body:
+        match syntax_tree(text.strip()).body:
             case [ast.Expr(value=node)]:
                 return node
             case _:

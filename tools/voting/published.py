@@ -4,9 +4,9 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 
+from ...core.syntax import syntax_tree
 from .ballot import Ballot
 from .clusters import cluster
-from .literals import parse_python
 
 _DEFINITIONS = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -55,7 +55,7 @@ def ast_vote(ballot: Ballot) -> str | None:
 
 def normalised(program: str) -> str:
     """Return the syntax tree without docstrings and annotations, and with variables numbered."""
-    nodes = list(ast.walk(tree := parse_python(program)))
+    nodes = list(ast.walk(tree := syntax_tree(program)))
     bound = [node.arg for node in nodes if isinstance(node, ast.arg)]
     bound += [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
     numbered = {name: f"_{index}" for index, name in enumerate(dict.fromkeys(bound))}

@@ -2,27 +2,33 @@
 
 import ast
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from keyword import iskeyword
 
 from ...core.errors import UsageError
+from ...core.syntax import syntax_tree
 from .examples import Example, find_arguments, find_examples
-from .literals import parse_python
 
 MAX_EXAMPLES = 200
+MAX_CLAIMED_INPUTS = 60
 
 _RAISED = re.compile(r"\b(?:[Rr]aise[sd]?|[Tt]hrows?|Traceback)\b[^;]{0,80}?\b([A-Z]\w*Error)\b")
 
 
 @dataclass(frozen=True)
 class Task:
-    """`seeds` are the argument lists that the text shows, with or without a result."""
+    """`seeds` are the argument lists that the text shows, with or without a result.
+
+    `claims` are tests that may be wrong, such as a model's, each with the number of times that it was made.
+    """
 
     function: str
     text: str = ""
     examples: tuple[Example, ...] = ()
     seeds: tuple[str, ...] = ()
+    claims: tuple[tuple[Example, int], ...] = ()
 
     @property
     def errors(self) -> frozenset[str]:
@@ -44,10 +50,20 @@ def read_task(text: str, function: str) -> Task:
     return Task(function, text, tuple(examples), tuple(dict.fromkeys(seeds))[:MAX_EXAMPLES])
 
 
+def read_claims(tests: str, function: str) -> tuple[tuple[Example, int], ...]:
+    """Count what each `assert` claims, on the inputs that are tested most. They may contradict each other."""
+    made = Counter[Example]()
+    for text, count in Counter(re.split(r"(?m)^[ \t]*(?=assert\b)", tests)).items():
+        made.update(dict.fromkeys(find_examples(text, function, task=True), count))
+    tested = Counter(example.arguments for example in made.elements())
+    kept = dict(tested.most_common(MAX_CLAIMED_INPUTS))
+    return tuple((example, count) for example, count in made.items() if example.arguments in kept)
+
+
 def definition(program: str, function: str) -> ast.FunctionDef | None:
     """Return the last top-level `def` of that name, where the text is Python and has one."""
     with suppress(SyntaxError):
-        for node in reversed(parse_python(program).body):
+        for node in reversed(syntax_tree(program).body):
             if isinstance(node, ast.FunctionDef) and node.name == function:
                 return node
     return None
@@ -64,7 +80,7 @@ def _with_docstrings_unescaped(text: str) -> str:
     """A doctest spells a backslash twice in a docstring that is not raw."""
     shown = text
     with suppress(SyntaxError):
-        for node in ast.walk(parse_python(text)) if "\\\\" in text else ():
+        for node in ast.walk(syntax_tree(text)) if "\\\\" in text else ():
             if isinstance(node, ast.FunctionDef | ast.Module) and (
                 docstring := ast.get_docstring(node, False)
             ):

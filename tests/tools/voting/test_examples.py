@@ -21,6 +21,8 @@ def read(text, **options):
         "f(2) returns 5, expected 4",
         "f(2) returns 5 but should return 4",
         "f(2) returns 5 instead of 4",
+        pytest.param(f"f(2) returns {list(range(200))} but should return 4", id="long list"),
+        pytest.param(f"f(2) doesn't work: it returns '{'x' * 900}', expected 4", id="long text"),
         "f(2) raises ValueError('no') instead of returning 4",
         "I expected `f(2)` to return 4, but got 5",
         "f(2)  # 5, should be 4",
