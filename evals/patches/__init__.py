@@ -1,0 +1,1 @@
+"""`vote` on real patches for SWE-bench's django and sympy issues."""
