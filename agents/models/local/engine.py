@@ -15,6 +15,7 @@ LARGEST_BATCH = 8
 # Bounds the attention cache: about 6 GB for the embedded model, at 0.4 MB a token.
 BATCH_TOKENS = 16384
 USUAL_ANSWER = 1024
+SHORT_ANSWER = 48
 # What a longer prompt has beyond the batch's shortest is read a token at a time.
 LARGEST_LENGTH_GAP = 48
 GATHER_SECONDS = 0.3
@@ -47,6 +48,12 @@ def next_batch(waiting: list[Sample]) -> list[Sample]:
         ]
     fitting = BATCH_TOKENS // (len(first.prompt) + min(first.max_tokens, USUAL_ANSWER))
     return batch[: max(1, min(fitting, LARGEST_BATCH))]
+
+
+def patience(batch: list[Sample]) -> int | None:
+    """How long the last samples of one prompt may get: their steps cost as much as a full batch's."""
+    lengths = [len(sample.tokens) for sample in batch if sample.done.done() and sample.done.result()]
+    return max(SHORT_ANSWER, max(lengths) * 3 // 2) if len(lengths) * 4 >= len(batch) * 3 else None
 
 
 class Engine:
@@ -122,7 +129,7 @@ class Engine:
                 self._progress(f"generating: {written} tokens, {finished} of {len(batch)} sample(s) done")
             # Results come back sorted by likelihood, which would bias the first sample; steps do not.
             place: int = step.hypothesis_id if shared else step.batch_id
-            return self._closed or self._take(batch[place], step)
+            return self._closed or self._take(batch[place], step, patience(batch) if shared else None)
 
         self._generator.generate_batch(
             [first.prompt] if shared else [sample.prompt for sample in batch],
@@ -137,10 +144,10 @@ class Engine:
             callback=weakref.proxy(on_token),
         )
 
-    def _take(self, sample: Sample, step: Any) -> bool:
+    def _take(self, sample: Sample, step: Any, limit: int | None) -> bool:
         """Add a token, and return whether the sample is finished."""
         sample.tokens.append(step.token_id)
         ended = step.token_id in self._end_tokens or sample.should_stop(sample.tokens)
-        if ended or step.is_last or len(sample.tokens) >= sample.max_tokens:
+        if ended or step.is_last or len(sample.tokens) >= min(sample.max_tokens, limit or sample.max_tokens):
             sample.done.set_result(ended)
         return sample.done.done()

@@ -238,3 +238,15 @@ def test_a_download_takes_no_more_than_it_needs_and_reports_its_bytes(monkeypatc
     assert taken == offered[:3]
     assert lines[1:] == ["downloading owner/name: 5 of 5 MB"]
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("finished", "limit"), [([], None), ([90] * 5, None), ([10] * 6, 48), ([10] * 6 + [60], 90)]
+)
+def test_stragglers_get_a_limit_once_most_samples_have_ended(finished, limit):
+    batch = [engine.Sample(["a"], 0.8, 500, bool) for _ in range(8)]
+    for sample, length in zip(batch, finished, strict=False):
+        sample.tokens += [0] * length
+        sample.done.set_result(True)
+
+    assert engine.patience(batch) == limit
