@@ -21,7 +21,7 @@ _SECRET_NAME = re.compile(
     r"(^|/)(\.env(rc|[._-].*)?|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate)"
     r"|id_(rsa|dsa|ecdsa|ed25519)[^/]*|\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
     r"|\.(ssh|aws|gnupg|kube|docker)/.*"
-    r"|([^/]*[._-])?\.?(secrets?|credentials?|tokens?|api[_-]?keys?)(\.(json|ya?ml|toml|ini|cfg|txt))?)$",
+    r"|([^/]*[._-])?\.?(secrets?|credentials?|(?<!design.)(?<!bin/)tokens?|api[_-]?keys?)(\.(json|ya?ml|toml|ini|cfg|txt))?)$",
     re.IGNORECASE,
 )
 _TEST_PATH = re.compile(
