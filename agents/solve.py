@@ -120,7 +120,7 @@ def _function(state: State, context: Context, name: str) -> Candidate:
         code = read_code(answer)
         if not definition(code, task.function):
             raise FlawedAnswerError(f"The answer is not valid Python that defines {task.function}.")
-        return Candidate(code=_module(task.text, code))
+        return Candidate(code=_module(task.text, code, task.function))
 
     stub = definition(task.text, task.function)
     if not (context.model.embedded and stub):
@@ -137,28 +137,38 @@ def _function(state: State, context: Context, name: str) -> Candidate:
         raise LostSampleError(reply.lost or str(flaw)) from flaw
 
 
-def _module(task: str, code: str) -> str:
+def _module(task: str, code: str, function: str) -> str:
     """The model's definitions without its trial calls, after what they need from the task's stub."""
-    own = _definitions(code)
+    own = _definitions(code, function)
     names = {getattr(node, "name", None) or ast.dump(node) for node in own}
     given = {
         node: text
-        for node, text in _definitions(task).items()
+        for node, text in _definitions(task, function).items()
         if (getattr(node, "name", None) or ast.dump(node)) not in names
     }
     parts = sorted(
-        (given | own).items(), key=lambda item: not isinstance(item[0], ast.Import | ast.ImportFrom)
+        (given | own).items(),
+        key=lambda item: (
+            getattr(item[0], "module", None) != "__future__",
+            not isinstance(item[0], ast.Import | ast.ImportFrom),
+        ),
     )
     spaced = [f"\n\n{text}\n\n" if hasattr(node, "name") else text for node, text in parts]
     return "\n".join(spaced).replace("\n\n\n\n\n", "\n\n\n").strip("\n") + "\n"
 
 
-def _definitions(source: str) -> dict[ast.stmt, str]:
+def _definitions(source: str, function: str) -> dict[ast.stmt, str]:
     lines = source.split("\n")
     found: dict[ast.stmt, str] = {}
+    tried = {function, "print", "input", "__name__"}
     for node in (parse_python(source) or ast.Module([], [])).body:
-        guard = isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
-        if not guard and not isinstance(node, ast.Assert) and "print(" not in lines[node.lineno - 1]:
+        names = [one for one in ast.walk(node) if isinstance(one, ast.Name)]
+        bound = {one.id for one in names if isinstance(one.ctx, ast.Store)}
+        defines = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) or function in bound
+        prose = isinstance(node, ast.Expr) and not isinstance(node.value, ast.Call)
+        if not defines and (prose or isinstance(node, ast.Assert) or tried & {one.id for one in names}):
+            tried |= bound
+        else:
             start = min([node.lineno, *(one.lineno for one in getattr(node, "decorator_list", []))])
             found[node] = "\n".join(lines[start - 1 : node.end_lineno])
     return found

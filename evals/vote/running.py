@@ -23,12 +23,16 @@ def cached_executor(sandbox: Sandbox) -> Execute:
     def compute(programs: Sequence[str], calls: Sequence[str]) -> list[object]:
         runs = execute(programs, calls)
         return [
-            [run.load_error, [[one.status, one.value, one.changed] for one in run.outcomes]] for run in runs
+            [
+                run.load_error,
+                [[one.status, one.value, one.changed, one.message * one.ok] for one in run.outcomes],
+            ]
+            for run in runs
         ]
 
     def lookup(programs: Sequence[str], calls: Sequence[str]) -> list[Run]:
         distinct = list(dict.fromkeys(map(essence, programs)))
-        rows = cached(["run", SECONDS, calls], distinct, lambda new: compute(new, calls))
+        rows = cached(["outcomes", SECONDS, calls], distinct, lambda new: compute(new, calls))
         runs = {
             program: Run(tuple(starmap(_outcome, outcomes)), (), error)
             for program, (error, outcomes) in zip(distinct, rows, strict=True)

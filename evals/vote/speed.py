@@ -68,7 +68,7 @@ def _inputs(problem: Problem) -> list[list[object]]:
 
 def _time_runner(sandbox: Sandbox, base: Command, batches: Sequence[Batch]) -> float:
     started = time.perf_counter()
-    run_batches(sandbox, base, batches, seconds=SECONDS, workers=1)
+    run_batches(sandbox, base, batches, seconds=SECONDS, printed=True, workers=1)
     return time.perf_counter() - started
 
 

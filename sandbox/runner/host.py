@@ -53,15 +53,19 @@ def run_programs(
     seconds: float,
     watch: Mapping[str, Collection[int]] = {},
     max_timeouts: int | None = None,
+    printed: bool = False,
 ) -> list[Run]:
     """Load each program as a module, and evaluate each call in it, in order.
 
     `base.argv` starts Python. Loading may take `base.limits.seconds`, and each call `seconds`. A single
     program runs in `base.workspace`; several may only read it, and each starts in an empty folder.
     `watch` maps absolute paths to line numbers. After `max_timeouts`, a program's other calls are `skipped`.
+    With `printed`, the `message` of a call that returns None is the start of what it printed.
     """
     batches = [Batch(programs, calls)]
-    return run_batches(sandbox, base, batches, seconds=seconds, watch=watch, max_timeouts=max_timeouts)[0]
+    return run_batches(
+        sandbox, base, batches, seconds=seconds, watch=watch, max_timeouts=max_timeouts, printed=printed
+    )[0]
 
 
 def run_batches(
@@ -72,6 +76,7 @@ def run_batches(
     seconds: float,
     watch: Mapping[str, Collection[int]] = {},
     max_timeouts: int | None = None,
+    printed: bool = False,
     workers: int | None = None,
 ) -> list[list[Run]]:
     """`run_programs` for several sets of programs and calls, which share the warm sandboxes."""
@@ -81,6 +86,7 @@ def run_batches(
         "load_seconds": base.limits.seconds,
         "max_timeouts": max_timeouts or 2**31,
         "watch": {path: sorted(lines) for path, lines in watch.items()},
+        "printed": printed,
         "shared": len(jobs) > 1,
     }
     workers = max(1, min(workers or CORES, len(jobs) // _PROGRAMS_PER_ZYGOTE))

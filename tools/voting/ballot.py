@@ -10,18 +10,19 @@ from ...core.syntax import syntax_tree
 from .clusters import Fingerprints
 from .examples import Example
 from .execution import Execute
-from .expectation import meets
+from .expectation import meets, printing
 from .task import Task
 
 UNSTABLE = Outcome("unstable", message="two runs differed")
+NO_TASK = Task("")
+_ALONE = " (a candidate runs alone, in an empty folder; --python names an interpreter that has packages)"
 
 
 @dataclass(frozen=True)
 class Ballot:
     """`fingerprints` follow `inputs`, and `answers` follow `examples`; both hold each program that parses.
 
-    `unusable` says why a program cannot be called at all. The last `decided` examples are a model's, and
-    `errors` are the exceptions that the task names. `claims` and `seeds` are as in `Task`.
+    `unusable` says why a program cannot be called at all. The last `decided` examples are a model's.
     """
 
     programs: Mapping[str, str]
@@ -31,12 +32,11 @@ class Ballot:
     answers: Fingerprints
     unusable: Mapping[str, str] = field(default_factory=dict[str, str])
     decided: int = 0
-    errors: frozenset[str] = frozenset()
-    claims: Sequence[tuple[Example, int]] = ()
-    seeds: Sequence[str] = ()
+    task: Task = NO_TASK
 
     def is_result(self, outcome: Outcome) -> bool:
-        return outcome.ok or outcome.status in self.errors
+        """A value, or an exception that the task asks for."""
+        return outcome.status == "ok" or outcome.status in self.task.errors
 
     def as_stated(self) -> "Ballot":
         """The ballot with the task's own examples alone."""
@@ -54,8 +54,8 @@ class Ballot:
         return {name: tuple(map(meets, answers, self.examples)) for name, answers in self.answers.items()}
 
     def claims_met(self, name: str) -> int:
-        outcomes = dict(zip(self.inputs, self.fingerprints[name], strict=True)) if self.claims else {}
-        tried = [(outcomes.get(example.arguments), example, count) for example, count in self.claims]
+        outcomes = dict(zip(self.inputs, self.fingerprints[name], strict=True)) if self.task.claims else {}
+        tried = [(outcomes.get(example.arguments), example, count) for example, count in self.task.claims]
         return sum(count for outcome, example, count in tried if outcome and meets(outcome, example))
 
     def among(self, names: Sequence[str]) -> "Ballot":
@@ -91,11 +91,15 @@ def cast_ballot(
     execute: Execute,
     decided: Sequence[Example] = (),
 ) -> Ballot:
-    """Run each distinct program twice, on the examples and then on the inputs. No program sees a result."""
+    """Run each distinct program twice, on the examples and then on the inputs. No program sees a result.
+
+    The examples come again at the end, so that state kept between calls shows.
+    """
     function, examples = task.function, [*task.examples, *decided]
-    arguments = list(dict.fromkeys([*(example.arguments for example in examples), *inputs]))
-    position = {text: index + 1 for index, text in enumerate(arguments)}
-    calls = [f"{function!r} in globals()", *(f"{function}({text}\n)" for text in arguments)]
+    checks = [example.script or f"{function}({example.arguments}\n)" for example in examples]
+    tries = [f"{function}({text}\n)" for text in inputs]
+    once = [f"{function!r} in globals()", *dict.fromkeys([*checks, *tries])]
+    position, calls = {call: index for index, call in enumerate(once)}, [*once, *checks]
     distinct = list(dict.fromkeys(programs.values()))
     runs = execute(distinct + distinct, calls)
     both = dict(zip(distinct, zip(runs, runs[len(distinct) :], strict=False), strict=True))
@@ -105,30 +109,29 @@ def cast_ballot(
     for name, program in programs.items():
         first, second = both[program]
         if error := first.load_error or second.load_error:
-            unusable[name] = f"does not load: {error}"
+            unusable[name] = f"does not load: {error}" + _ALONE * error.startswith(
+                "raises ModuleNotFoundError"
+            )
             if not _parses(program):
                 continue
         elif first.outcomes[0].value != "True":
             unusable[name] = f"does not define {function}"
-        outcomes = (
-            first.outcomes
-            if first.outcomes == second.outcomes
-            else list(map(_settled, first.outcomes, second.outcomes))
-        )
-        fingerprints[name] = [outcomes[position[text]] for text in inputs]
-        answers[name] = [outcomes[position[example.arguments]] for example in examples]
-    return Ballot(
-        programs,
-        inputs,
-        fingerprints,
-        examples,
-        answers,
-        unusable,
-        len(decided),
-        task.errors,
-        task.claims,
-        task.seeds,
-    )
+        outcomes = first.outcomes if first is second else [*map(_settled, first.outcomes, second.outcomes)]
+        answers[name] = [
+            _with_output(outcome) if example.comparison in ("doctest", "printed") else outcome
+            for example, check, again in zip(examples, checks, outcomes[len(once) :], strict=True)
+            for outcome in [_settled(outcomes[position[check]], again)]
+        ]
+        own = [outcomes[position[call]] for call in tries]
+        # What a function prints is its behaviour only if it has no other.
+        only_prints = all(one.value == "None" and not one.changed for one in own if one.ok)
+        fingerprints[name] = [*map(_with_output, own)] if only_prints else own
+    return Ballot(programs, inputs, fingerprints, examples, answers, unusable, len(decided), task)
+
+
+def _with_output(outcome: Outcome) -> Outcome:
+    silent = outcome.value != "None" or not outcome.message
+    return outcome if silent else Outcome("ok", printing(outcome.message), outcome.changed)
 
 
 def _settled(first: Outcome, second: Outcome) -> Outcome:

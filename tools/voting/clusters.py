@@ -29,7 +29,7 @@ def differences(inputs: Sequence[str], fingerprints: Fingerprints) -> list[Diffe
         # Neither `1` against `1.0`, nor an exception against a value, may hide a larger input on which the
         # same candidates return different values.
         split += (len({one.value.replace(".0", "") for one in sides if one.ok}) > 1,)
-        if len(sides) > 1 and split not in found:
+        if sum(one.status != "skipped" for one in sides) > 1 and split not in found:
             found[split] = row(inputs, fingerprints, index)
     return list(found.values())
 

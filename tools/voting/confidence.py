@@ -16,6 +16,7 @@ from .size import size
 class Support:
     """`agreeing` includes the winner. `abstaining` candidates fail on some inputs, and agree on the rest.
 
+    `unmet` counts the examples that the winner fails.
     `answered` counts the inputs beyond the examples on which the winner gives a result, `distinct` its
     different results, and `silent` is the share of all inputs on which it gives none.
     """
@@ -25,6 +26,7 @@ class Support:
     dissenting: int
     dropped: int
     examples: int
+    unmet: int
     answered: int
     distinct: int
     silent: float
@@ -87,7 +89,9 @@ def support(ballot: Ballot, winner: str) -> Support:
         dissenting=len(given) - behind,
         dropped=len(ballot.programs) - len(given),
         examples=len(left.examples),
-        answered=len({left.inputs[index] for index, _ in own} - shown),
+        unmet=left.passes[winner].count(False),
+        # Functions are told apart by their names alone, so to return one proves nothing.
+        answered=len({left.inputs[index] for index, result in own if "<function " not in result} - shown),
         distinct=len({result for _, result in own}),
         silent=1 - len(own) / max(len(ballot.inputs), 1),
         size=size(ballot.programs[winner]),

@@ -15,7 +15,7 @@ def consensus(ballot: Ballot) -> str | None:
     given = results(left)
     behind, agreed = backers(given), agreement(given, range(len(left.inputs)))
     # The task allows the inputs that it shows, which is not known of the others.
-    shown = agreement(given, {index for index, text in enumerate(left.inputs) if text in left.seeds})
+    shown = agreement(given, {index for index, text in enumerate(left.inputs) if text in left.task.seeds})
     sizes = {name: size(left.programs[name]) for name in given}
     smallest = min(sizes.values(), default=0)
 

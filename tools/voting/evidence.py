@@ -10,6 +10,7 @@ from .screening import missed
 
 MIN_INPUTS = 3
 LEAD = 2
+LEAD_UNMET = 6
 REACH = 4
 
 
@@ -21,7 +22,9 @@ def undecided(support: Support) -> bool:
     """Whether the winner lacks a lead of two, or a few more candidates could verify it."""
     lead = min(support.agreeing + support.abstaining - support.dissenting, support.agreeing + 1)
     hoped = replace(support, agreeing=support.agreeing + REACH)
-    return lead < LEAD or (support.examples > 0 and _enough(hoped) and not _enough(support))
+    return lead < (LEAD_UNMET if support.unmet else LEAD) or (
+        support.examples > 0 and not support.unmet and _enough(hoped) and not _enough(support)
+    )
 
 
 def _enough(support: Support, calibration: Calibration = SHIPPED) -> bool:
@@ -37,6 +40,8 @@ def _examples(ballot: Ballot, winner: str) -> Check:
         alone = any(met[failed[0]] for met in ballot.passes.values())
         lead = f"fails {which}" if alone else f"every candidate fails {which}, so it is not enforced"
         return Check(name="examples", status="short", detail=f"{lead}: {missed(ballot, winner, failed[0])}")
+    if unread := ballot.task.unread:
+        return Check(name="examples", status="short", detail=f"cannot read, so did not check: {unread[0]}")
     if not stated:
         detail = "no example to check against, and candidates can agree on a wrong result"
         return Check(name="examples", status="short", detail=detail)

@@ -9,21 +9,25 @@ from typing import Literal
 
 from .literals import parse_arguments, parse_expression, parse_literal, scan
 
-Comparison = Literal["equal", "set", "sorted", "close", "truth", "raises"]
+Comparison = Literal["equal", "set", "sorted", "close", "truth", "raises", "doctest", "printed"]
 
 
 @dataclass(frozen=True)
 class Example:
-    """`arguments` and `expected` are source text. Only a task's examples compare other than by `equal`."""
+    """`arguments` and `expected` are source text. Only a task's examples compare other than by `equal`.
+
+    Where `script` is an expression to run instead of the call, `arguments` is the line to show for it.
+    """
 
     function: str
     arguments: str
     expected: str
     comparison: Comparison = "equal"
+    script: str = ""
 
     @property
     def call(self) -> str:
-        return f"{self.function}({self.arguments})"
+        return self.arguments if self.script else f"{self.function}({self.arguments})"
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -48,7 +52,10 @@ _TO_GIVE = _words(rf"{_GAP}to {_GIVE}{_OPENING}")
 _SIGN = re.compile(rf"{_GAP}(?:#\s*)?(?:={{1,3}}>?|-{{1,2}}>|[➞→⇒]|is(?= (?:True|False|None)))\s*`?")
 _TOLD = _words(rf"{_GAP}(?:(?:#\s*)?(?:will |would )?(?:{_GIVE}s?|is):?\s+`?|#\s*)")
 _NEXT_LINE = re.compile(r"[ \t]*(?:#.*)?\n[ \t]*")
-_CONTINUED = _words(r"[.\[(]\w|,\d|[ \t]*(?:[-+*/%^<>&|]+[ \t]*[\w(\[\"']|(?:or|if|times)\b|!=)")
+_CONTINUED = _words(
+    r"[.\[(]\w|, ?-?\d|:\d|! ?=|(?<=[\"']) ?[\"'](?![\"'])|"
+    r"[ \t]*(?:[-+*/%^<>&|]+[ \t]*[\w(\[\"']|(?:or|if|times)\b|!=)"
+)
 _WORKING = re.compile(r"[-+*/\d \t()]+=[ \t]*")
 _OPERAND = re.compile(r"(?:[\w)\]][ \t]*(?:[+*/%<]|(?<= )-|[=!]=)|[ =(]-(?! )|\bnot)[ \t]*$")
 _WRAPPED = re.compile(r"\bassert\s+(?:math\.)?(set|sorted|isclose|)\($")
@@ -68,6 +75,9 @@ _RAISES = re.compile(
 _INPUT = _words(r"\b(?:input\s*:|for(?=\s+\w+\s*=))\s*")
 _PARAMETER = re.compile(r"[\s,]*(?:and\s+)?(?:\w+\s*[=:]\s*)?")
 _OUTPUT = _words(r"\s*output\s*:\s*|[^\n]{0,60}?\b(?:output|result) (?:should|will) be\s*")
+_ROUGHLY = _words(r".{0,40}\d\.\d+\W{0,3}(?:approx|roughly)")
+_REPORTED = _words(r"\b(?:wrong\w*|incorrect\w*|bug\w*|currently|right now|but (?:it )?should|instead of)\b")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _REACH = 300
 
 
@@ -90,7 +100,9 @@ def find_examples(text: str, function: str | None = None, *, task: bool = False)
         elif task and (asserted := _ASSERTED.search(before)) and _LINE_END.match(text, end):
             found.append(Example(name, arguments, str(not asserted[1]), "truth"))
         elif expected := _expected(text, before, end, following, task, complains):
-            found.append(Example(name, arguments, expected))
+            found.append(
+                Example(name, arguments, expected, _comparison(text, before, end) if task else "equal")
+            )
     if task and function:
         found += _tabled(text, function)
     results: dict[str, dict[str, Example]] = {}
@@ -102,6 +114,12 @@ def find_examples(text: str, function: str | None = None, *, task: bool = False)
 def find_arguments(text: str, function: str) -> list[str]:
     """Return the argument list of each call of `function` with literals, whatever is said of it."""
     return list(dict.fromkeys(arguments for _, arguments, _, _ in _calls(text, function) if arguments))
+
+
+def _comparison(text: str, before: str, end: int) -> Comparison:
+    if before.rstrip().endswith(">>>") and _NEXT_LINE.match(text, end):
+        return "doctest"
+    return "close" if _ROUGHLY.match(text, end) else "equal"
 
 
 def _calls(text: str, function: str | None) -> Iterator[tuple[str, str, int, int]]:
@@ -134,12 +152,15 @@ def _expected(text: str, before: str, end: int, following: int, task: bool, comp
     ):
         return _value(text, demanded)
     prompted = line.strip() == ">>>"
+    rest = text[end : end + _REACH].partition("\n")[0]
+    # A task may be a bug report after all.
+    if task and not prompted and _REPORTED.search(_QUOTED.sub("", line + rest.partition("#")[0])):
+        task, complains = False, True
     if sign and prompted and re.compile(r".*\n\s*False\b").match(text, end):
         return _value(text, sign) if not task else None
     if not task and (wanted := _WANTED.search(text, end, min(following, _past_quote(text, end) + _REACH))):
         return None if _other_call(text, end, wanted) else _value(text, wanted)
     headings = list(_HEADING.finditer(before))
-    rest = text[end : end + _REACH].partition("\n")[0]
     if complains and not (headings and headings[-1][1] and not _COMPLAINT.search(rest)):
         return None
     if sign:
@@ -180,7 +201,8 @@ def _value(text: str, lead: re.Match[str] | None, *, whole_line: bool = False) -
     if scanned[0][-1].isdigit() and re.compile(r" (?!(?:as|is|was|has)\b)[a-z]+s\b").match(text, scanned[1]):
         return None
     try:
-        parse_literal(scanned[0])
+        if "Ellipsis" in repr(parse_literal(scanned[0])):
+            return None
     except ValueError:
         return None
     return scanned[0] if "\n" not in scanned[0] else ast.unparse(parse_expression(scanned[0]))

@@ -41,6 +41,8 @@ def executor(
     def execute(programs: Sequence[str], calls: Sequence[str]) -> list[Run]:
         with tempfile.TemporaryDirectory(prefix="vouchgraph-") as folder:
             base = python_command(Path(folder).resolve(), python, load_seconds)
-            return run_programs(sandbox, base, programs, calls, seconds=seconds, max_timeouts=max_timeouts)
+            return run_programs(
+                sandbox, base, programs, calls, seconds=seconds, max_timeouts=max_timeouts, printed=True
+            )
 
     return execute

@@ -14,6 +14,12 @@ from .literals import parse_expression, parse_literal
 _UNEQUAL = frozenset({"iterator", "deque", "ndarray", "dict_keys", "dict_values", "dict_items"})
 _FALSE = frozenset({"None", "False", "0", "0.0", "''", "b''", "[]", "()", "{}", "set()", "bool(False)"})
 _CLOSE = 1e-3
+PRINTS = "prints "
+
+
+def printing(text: str) -> str:
+    """The value of a call that returns nothing and prints this."""
+    return PRINTS + bounded(repr("\n".join(line.rstrip() for line in text.strip("\n").split("\n"))))
 
 
 @lru_cache(maxsize=1024)
@@ -22,6 +28,9 @@ def meets(outcome: Outcome, example: Example) -> bool:
     expected = parse_literal(example.expected)
     if example.comparison == "raises" or not outcome.ok:
         return example.comparison == "raises" and outcome.status == expected
+    printed = outcome.value.startswith(PRINTS) and example.comparison in ("doctest", "printed")
+    if printed or example.comparison == "printed":
+        return outcome.value == printing(expected if example.comparison == "printed" else example.expected)
     if example.comparison == "truth":
         return (outcome.value not in _FALSE) == expected
     if outcome.value == bounded(canonical(expected)):
@@ -63,8 +72,9 @@ def value_of(text: str, *, iterated: bool = False) -> Any:
 
 
 def _equal(left: Any, right: Any) -> bool:
+    """`right` is what is expected. A whole number has to be met exactly."""
     kinds = {cast(Any, type(left)), cast(Any, type(right))}
-    if kinds & {float, complex} and kinds <= {float, complex, int}:
+    if type(right) in (float, complex) and kinds <= {float, complex, int}:
         return cmath.isclose(left, right, rel_tol=10.0 ** (1 - DIGITS))
     if kinds in ({list}, {tuple}):
         return len(left) == len(right) and all(map(_equal, left, right))

@@ -32,8 +32,10 @@ def vote_files(
 ) -> VoteResult:
     """Read the files and vote, with no model. The result calls each candidate by its path as given."""
     check_choices(rule, strategy)
-    if strategy in NEED_A_MODEL:
-        raise UsageError(f"--input-strategy {strategy} needs a model; use `solve`, or give --inputs")
+    if strategy in NEED_A_MODEL and claims is None:
+        raise UsageError(
+            f"--input-strategy {strategy} needs a model; use `solve`, or give --inputs or --claims"
+        )
     if inputs is not None and strategy != "default":
         raise UsageError("--inputs are used exactly as given, so --input-strategy does not apply")
     if seconds is not None and not (math.isfinite(seconds) and 0.01 <= seconds <= 3600):

@@ -72,15 +72,18 @@ def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteRe
     standing = ballot.among([name for name in ballot.fingerprints if name not in dropped])
     if rule == "default" and not exact:
         standing = survivors(stated)
-    is_open = True
+    is_open, notes = True, _left_out(cast, ballot)
     if winner is None or winner in dropped:
         winner, evidence = None, [Check(name="candidates", status="failed", detail=_why_none(dropped, cast))]
     else:
         measured = support(ballot, winner)
         evidence, is_open = weigh(ballot, winner, measured), undecided(measured)
+        if failure := _failure(ballot, winner):
+            # The user's inputs are meant to work; grown ones may be outside the task.
+            evidence += [Check(name="failures", status="short", detail=failure)] * exact
+            notes += [failure] * (not exact)
     verdict, reason = decide(evidence)
     compared = ballot.among(list(ran.programs)) if exact else standing
-    unstable = sorted(set(cast.inputs) - set(ballot.inputs))
     return VoteResult(
         verdict=verdict,
         reason=reason,
@@ -90,14 +93,28 @@ def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteRe
         differences=differences(compared.inputs, compared.fingerprints),
         evidence=evidence,
         outcomes=[row(ran.inputs, ran.fingerprints, index) for index in range(len(ran.inputs) * exact)],
-        notes=[
-            f"left out inputs on which two runs of the same code differ: {len(unstable)},"
-            f" such as {min(unstable, key=len)}"
-        ]
-        if unstable
-        else [],
+        notes=notes,
         undecided=is_open,
         tie_break=_tie_break(standing, winner),
+    )
+
+
+def _left_out(cast: Ballot, stable: Ballot) -> list[str]:
+    unstable = sorted(set(cast.inputs) - set(stable.inputs))
+    lead = "left out inputs on which two runs of the same code differ"
+    return [f"{lead}: {len(unstable)}, such as {min(unstable, key=len)}"] if unstable else []
+
+
+def _failure(ballot: Ballot, winner: str) -> str | None:
+    """Say where the winner gives no result, which no difference shows if the others give none either."""
+    pairs = zip(ballot.inputs, ballot.fingerprints[winner], strict=True)
+    failed = {text: one for text, one in pairs if not ballot.is_result(one) and one.status != "skipped"}
+    if not failed:
+        return None
+    first = min(failed, key=len)
+    call = f"{ballot.task.function}({first})"
+    return (
+        f"the winner fails on {len(failed)} of {len(ballot.inputs)} inputs, such as {call}: {failed[first]}"
     )
 
 

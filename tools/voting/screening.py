@@ -34,6 +34,8 @@ def missed(ballot: Ballot, name: str, index: int) -> str:
     wanted = (
         f"raise {example.expected[1:-1]}" if example.comparison == "raises" else f"give {example.expected}"
     )
+    if example.script and not ballot.answers[name][index].ok:
+        return f"{example.call}: {ballot.answers[name][index]}"
     return f"{example.call} should {wanted}, got: {ballot.answers[name][index]}"
 
 

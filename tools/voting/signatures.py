@@ -37,7 +37,7 @@ _HINTS = {
 }
 
 
-def guess_arguments(function: ast.FunctionDef) -> list[list[str]]:
+def guess_arguments(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[list[str]]:
     """Return a few argument lists for each way to type the parameters, the likeliest way first."""
     spec = function.args
     positional = [*spec.posonlyargs, *spec.args]

@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from keyword import iskeyword
 
 from ...core.errors import UsageError
 from ...core.syntax import syntax_tree
 from .examples import Example, find_arguments, find_examples
+from .scripts import split_scripts
 
 MAX_EXAMPLES = 200
 MAX_CLAIMED_INPUTS = 60
@@ -21,6 +23,7 @@ _RAISED = re.compile(r"\b(?:[Rr]aise[sd]?|[Tt]hrows?|Traceback)\b[^;]{0,80}?\b([
 class Task:
     """`seeds` are the argument lists that the text shows, with or without a result.
 
+    `unread` are checks that are neither Python nor a call with its result.
     `claims` are tests that may be wrong, such as a model's, each with the number of times that it was made.
     """
 
@@ -28,9 +31,10 @@ class Task:
     text: str = ""
     examples: tuple[Example, ...] = ()
     seeds: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
     claims: tuple[tuple[Example, int], ...] = ()
 
-    @property
+    @cached_property
     def errors(self) -> frozenset[str]:
         """The exceptions that the task asks for. A stub's `NotImplementedError` is none."""
         return frozenset(_RAISED.findall(self.text)) - {"NotImplementedError"}
@@ -41,13 +45,15 @@ def read_task(text: str, function: str) -> Task:
     if not function.isidentifier() or iskeyword(function):
         raise UsageError(f"--function takes the name of a top-level function, not {function!r}")
     shown = _with_docstrings_unescaped(text)
-    examples = find_examples(shown, function, task=True)
+    scripts, unread, rest = split_scripts(shown, function)
+    plain = find_examples(rest, function, task=True)
+    examples = [*plain, *scripts]
     if len(examples) > MAX_EXAMPLES:
         raise UsageError(f"the task has {len(examples)} examples; the limit is {MAX_EXAMPLES}")
-    seeds = [example.arguments for example in examples] + find_arguments(shown, function)
+    seeds = [example.arguments for example in plain] + find_arguments(shown, function)
     if not seeds and (stub := definition(text, function)):
         seeds = _misnamed(ast.get_docstring(stub) or "", text)
-    return Task(function, text, tuple(examples), tuple(dict.fromkeys(seeds))[:MAX_EXAMPLES])
+    return Task(function, text, tuple(examples), tuple(dict.fromkeys(seeds))[:MAX_EXAMPLES], tuple(unread))
 
 
 def read_claims(tests: str, function: str) -> tuple[tuple[Example, int], ...]:
@@ -60,11 +66,11 @@ def read_claims(tests: str, function: str) -> tuple[tuple[Example, int], ...]:
     return tuple((example, count) for example, count in made.items() if example.arguments in kept)
 
 
-def definition(program: str, function: str) -> ast.FunctionDef | None:
+def definition(program: str, function: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
     """Return the last top-level `def` of that name, where the text is Python and has one."""
     with suppress(SyntaxError):
         for node in reversed(syntax_tree(program).body):
-            if isinstance(node, ast.FunctionDef) and node.name == function:
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == function:
                 return node
     return None
 

@@ -1,13 +1,16 @@
 """Makes one call in a loaded program, and describes what it did."""
 
 import ast
+import io
 import os
 import sys
-from typing import Any, Dict, List, Optional, Set, Tuple
+import types
+from typing import Any, Dict, List, Optional, Set, Tuple, cast
 
 from .canonical import bounded, canonical
 
 _RESERVED = ("ok", "timeout", "crashed", "unprintable", "unstable", "skipped")
+_MAX_PRINTED = 4000
 # These differ from one sandbox to the next, so the text of a value must not name them.
 _FOLDERS = [(os.getcwd(), "<workspace>"), (os.environ.get("TMPDIR", os.getcwd()) + "/", "<tmp>/")]
 
@@ -48,6 +51,8 @@ class Call:
                 arguments = eval(self._arguments, {})
                 split = len(arguments) - len(self._names)
                 value = value(*arguments[:split], **dict(zip(self._names, arguments[split:])))  # noqa: B905
+            if isinstance(value, types.CoroutineType):
+                value = __import__("asyncio").new_event_loop().run_until_complete(value)
         except BaseException as error:
             return failure(error)
         try:
@@ -77,6 +82,29 @@ def _portable(value: Any) -> str:
         for folder, name in _FOLDERS:
             text = text.replace(folder, name)
     return bounded(text)
+
+
+class Output(io.RawIOBase):
+    """Stands in for standard output, and keeps the start of what each call prints."""
+
+    def __init__(self) -> None:
+        self._kept = b""
+        sys.stdout = io.TextIOWrapper(cast(Any, self), "utf-8", "backslashreplace", write_through=True)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        if len(self._kept) < _MAX_PRINTED:
+            self._kept += bytes(data[: _MAX_PRINTED - len(self._kept)])
+        return len(data)
+
+    def take(self) -> str:
+        kept, self._kept = self._kept, b""
+        return kept.decode("utf-8", "replace")
 
 
 class Watcher:

@@ -12,7 +12,7 @@ from typing import Any, Callable, Optional, Sequence, Tuple
 
 DONE, END, LOADED, PATIENT, TIMEOUTS = range(5)
 HEADER = 64
-# Two bounded texts and a message, in which each character may take twelve bytes when escaped.
+# Two bounded texts and a message, or one and what was printed. A character may take twelve bytes.
 LINE_BYTES = 56000
 
 

@@ -14,7 +14,7 @@ import time
 import types
 from typing import Any, Dict, List
 
-from .calls import Call, Watcher, failure
+from .calls import Call, Output, Watcher, failure
 from .fence import build_fence
 from .slate import DONE, END, HEADER, LOADED, PATIENT, TIMEOUTS, Slate
 
@@ -30,6 +30,7 @@ class Zygote:
         self.max_timeouts: int = options["max_timeouts"]
         self.watcher = Watcher(options["watch"]) if options["watch"] else None
         self.calls: List[Call] = []
+        self.output = Output() if options["printed"] else None
         self.fence = build_fence(options["shared"])
         self.requests, self.records = os.dup(0), os.dup(1)
         null = os.open(os.devnull, os.O_RDWR)
@@ -111,11 +112,17 @@ class Zygote:
 
     def _call(self, namespace: Dict[str, Any], slate: Slate) -> None:
         pid, watcher = os.getpid(), self.watcher
+        output = self.output
+        if output:
+            output.take()
         for call in self.calls[slate.counters[DONE] :]:
             if watcher:
                 watcher.start()
             fields = call.run(namespace)
             reached = watcher is not None and watcher.stop()
+            printed = output and output.take()
+            if printed and fields[:2] == ("ok", "None"):
+                fields = (*fields[:3], printed)
             if os.getpid() != pid:
                 return
             slate.add(fields, reached)
