@@ -30,9 +30,8 @@ def locate(
         bool, typer.Option(help="Also train rankers that never saw the repository.")
     ] = False,
     embed: Annotated[
-        bool, typer.Option(help="Run PatchRecall as published; needs the extra `local`.")
+        bool, typer.Option(help="Run PatchRecall and embeddings alone; needs the extra `local`.")
     ] = True,
-    embed_files: Annotated[int, typer.Option(min=0, help="Run embeddings alone on so many issues.")] = 0,
     chart: Annotated[
         Path | None, typer.Option(help="Draw recall at k and the α sweep: .png or .svg.")
     ] = None,
@@ -52,7 +51,6 @@ def locate(
             only=only or (),
             leave_out=leave_out,
             embed=embed,
-            embed_files=embed_files,
             say=_say,
         )
         if chart:
@@ -82,6 +80,9 @@ def locate_speed(
     message: options.Message = None,
     repo: options.Repo = Path(),
     repeats: Annotated[int, typer.Option(min=1, help="Runs for each median.")] = 3,
+    scale: Annotated[
+        int, typer.Option(min=1, help="Also time a clone with so many copies of the project.")
+    ] = 1,
     as_json: options.Json = False,
 ) -> None:
     """Time `locate`, cold and warm, beside reading the Python files and ranking them with rank-bm25."""
@@ -89,7 +90,7 @@ def locate_speed(
     from ...evals.locate.speed import measure
 
     with reporting_errors(as_json):
-        result = measure(repo, read_issue(issue, message), repeats)
+        result = measure(repo, read_issue(issue, message), repeats, scale)
     finish(result, as_json, _show_speed)
 
 
@@ -110,11 +111,10 @@ def _table(console: "Console", title: str, rows: "list[Row]") -> None:
 
 def _show_report(console: "Console", report: "Report") -> None:
     console.print(
-        f"Per cent of {report.split} issues with every changed file in the top k. Skipped: {report.skipped}.\n"
+        f"Per cent of {report.split} issues with every changed file in the top k; {report.skipped} skipped.\n"
     )
     _table(console, "method", report.rows)
     _table(console, "default, by group", report.groups)
-    _table(console, "on the embedded subset", report.subset)
     for past, rows in report.sweeps.items():
         _table(console, f"α, history from {past}", rows)
     for one in report.contests:
@@ -130,4 +130,6 @@ def _show_training(console: "Console", result: "Trained") -> None:
 
 def _show_speed(console: "Console", result: "Speed") -> None:
     for one in result.timings:
-        console.print(f"{one.name:24} {one.seconds:8.3f} s {one.megabytes:6} MB")
+        console.print(f"{one.name:34} {one.seconds:8.3f} s {one.megabytes:6} MB")
+    for name, ratio in result.ratios.items():
+        console.print(f"{name:34} {ratio:6.1f}")

@@ -104,6 +104,8 @@ def _show_files(console: "Console", result: "LocateResult") -> None:
             _line(console, f"      - {reason}")
     if not result.files:
         console.print("Nothing matches the issue.")
+    for note in result.notes:
+        _line(console, f"Note: {note}", "yellow")
     _line(
         console,
         f"Searched {result.searched_files:,} files and {result.searched_changes:,} past changes.",

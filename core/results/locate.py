@@ -13,12 +13,13 @@ class LocatedFile(Record):
 
 
 class LocateResult(Record):
-    """The files that an issue is most likely about, best first, and how much was searched."""
+    """The files that an issue is likely about, best first, how much was searched, and what was not."""
 
     method: str
     files: list[LocatedFile]
     searched_files: int = 0
     searched_changes: int = 0
+    notes: list[str] = []
 
 
 class ImportResult(Record):

@@ -1,22 +1,23 @@
 """The methods that the default is compared with. They rank Python files only, which is to their advantage."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ...tools.retrieval import embeddings, published
+from ...tools.retrieval.commits import Changes
 from ...tools.retrieval.corpus import Corpus
+from ...tools.retrieval.document import Document
 from ...tools.retrieval.history import History
+from ...tools.retrieval.kinds import Kind
 from ...tools.retrieval.postings import idf, saturate, total
 from ...tools.retrieval.terms import Array, among, distinct, words
-from ...tools.retrieval.trees import Tree
 from .data import Issue
 
 ALPHAS = tuple(step / 10 for step in range(11))
-
-
-def python_only(corpus: Corpus) -> Corpus:
-    return corpus.only([path for path in corpus.paths if path.endswith(".py")])
+_OUTLINE_NAMES = 5
 
 
 def tf_idf(corpus: Corpus, issue: str) -> Array:
@@ -54,13 +55,30 @@ def past_commits(history: History, issue: str) -> Array:
     return history.to_files(published.nearest(scores))
 
 
-def embeddings_alone(tree: Tree, corpus: Corpus, issue: str) -> Array:
-    """Cosines with each source file's path and beginning; tests are left out to save time."""
-    files = np.flatnonzero(corpus.is_source)
-    read = tree.read(corpus.paths[file] for file in files)
-    vectors = embeddings.embed(
-        [issue, *(f"{path}\n{text[:1500].decode(errors='replace')}" for path, _, text in read)]
-    )
-    scores = np.full(corpus.size, -1.0)
+def embeddings_alone(outlines: Sequence[str], issue: str) -> Array:
+    """Cosines with the files' outlines. A file without one comes last."""
+    files = np.flatnonzero([bool(outline) for outline in outlines])
+    vectors = embeddings.embed([issue, *(outlines[file] for file in files)])
+    scores = np.full(len(outlines), -1.0)
     scores[files] = vectors[1:] @ vectors[0]
     return scores
+
+
+def _outline(path: str, document: Document) -> str:
+    """A source file's path and first public names: every version's whole text would take a CPU days."""
+    if document.kind != Kind.SOURCE or not document.symbol_count:
+        return ""
+    names = [one.name for one in document.symbols() if "." not in one.name and not one.name.startswith("_")]
+    return " ".join(re.split(r"[/_]+", " ".join([path.removesuffix(".py"), *names[:_OUTLINE_NAMES]])))
+
+
+def without_model(corpus: Corpus, log: Changes, issue: str) -> dict[str, list[Any]]:
+    """Return, for each Python file, all that the baselines need of one revision."""
+    corpus = corpus.only([path for path in corpus.paths if path.endswith(".py")])
+    return {
+        "paths": corpus.paths,
+        "bm25": published.bm25(corpus, issue).tolist(),
+        "tf-idf": tf_idf(corpus, issue).tolist(),
+        "commits": past_commits(History(corpus, log), issue).tolist(),
+        "outlines": [*map(_outline, corpus.paths, corpus.documents)],
+    }

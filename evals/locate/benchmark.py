@@ -1,6 +1,5 @@
 """Where each method puts the files that an issue's fix changed."""
 
-import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -9,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import UsageError
 from ...tools.repo.git import git
 from ...tools.retrieval import published
-from ...tools.retrieval.history import History
 from ...tools.retrieval.ranker import Ranker
 from ...tools.retrieval.terms import Array
 from . import baselines
 from .data import Issue, by_clone, clone_of, load_issues
 from .earlier import earlier_issues
-from .examples import Example, Revision, commit_examples
-from .memo import remembered, remembered_examples
+from .examples import REDUCED, Example, Revision, commit_examples
+from .memo import BASELINES, remembered, remembered_examples
 
 UNRANKED = 10**6
 # None of these has an issue in SWE-bench Verified, so no commit of theirs is one of its fixes.
@@ -34,8 +31,7 @@ COMMIT_REPOS = (
     ),
     *("pvlib/pvlib-python", "keras-team/keras"),
 )
-_COMMITS_EACH = 100
-_MAX_EMBEDDED_SOURCES = 100
+_COMMITS_EACH = 60
 
 # Method, then issue, then the 1-based place of each of the fix's files.
 Places = dict[str, dict[str, list[int]]]
@@ -62,17 +58,17 @@ def issue_examples(clone: Path, issue: Issue, settings: Sequence[str]) -> list[E
 
 
 def training_examples(data: Path, repos: Path, say: Say) -> list[Example]:
-    """Return the `dev` issues in every setting, and commits of other repositories."""
+    """Return the `dev` issues and commits of other repositories, each also in one reduced setting."""
     examples: list[Example] = []
     for clone, issues in by_clone(load_issues(data, "dev"), repos).items():
         say(f"{clone.name}: {len(issues)} training issues")
-        for issue in issues:
-            examples += issue_examples(clone, issue, ["full", "no history", "young", "tiny"])
+        for number, issue in enumerate(issues):
+            examples += issue_examples(clone, issue, ["full", REDUCED[number % len(REDUCED)]])
     for repo in COMMIT_REPOS:
         if (clone := clone_of(repos, repo)).is_dir():
             say(f"{clone.name}: commits")
             head = git(clone, "rev-parse", "HEAD").decode()
-            examples += remembered_examples([repo, head], partial(_commits, clone, repo))
+            examples += remembered_examples([repo, head, _COMMITS_EACH], partial(_commits, clone, repo))
     return examples
 
 
@@ -88,8 +84,10 @@ def run(clones: Clones, say: Say) -> tuple[list[Example], Places]:
         say(f"{clone.name}: {len(issues)} issues")
         for issue in issues:
             examples += issue_examples(clone, issue, ["full", "no history"])
-            for method, found in _lexical(clone, issue)["places"].items():
-                places[method][issue.instance_id] = found
+            files = _files(clone, issue)
+            scores = {method: np.array(files[method]) for method in ("bm25", "tf-idf")}
+            for method, values in (scores | _sweep("commits", np.array(files["commits"]), files)).items():
+                places[method][issue.instance_id] = places_of(issue.files, files["paths"], values)
     return examples, places
 
 
@@ -102,64 +100,37 @@ def run_patchrecall(clones: Clones, others: Sequence[Issue], say: Say) -> Places
             one.instance_id: one for one in [*others, *issues] if clone_of(clone.parent, one.repo) == clone
         }
         pool = by_clone([*own.values()], clone.parent)[clone]
-        earlier = remembered([one.model_dump() for one in pool], partial(earlier_issues, clone, pool))
+        question = [one.model_dump() for one in pool]
+        earlier = remembered(BASELINES, question, partial(earlier_issues, clone, pool))
         for issue in issues:
-            lexical = _lexical(clone, issue)
+            files = _files(clone, issue)
             past = baselines.past_issues(
-                lexical["paths"], issue, [own[key] for key in earlier[issue.instance_id]]
+                files["paths"], issue, [own[key] for key in earlier[issue.instance_id]]
             )
-            for method, found in _sweep(
-                "issues", issue, lexical["paths"], past, np.array(lexical["bm25"])
-            ).items():
-                places[method][issue.instance_id] = found
+            for method, values in _sweep("issues", past, files).items():
+                places[method][issue.instance_id] = places_of(issue.files, files["paths"], values)
     return places
 
 
-def run_embeddings(clones: Clones, count: int, say: Say) -> Places:
-    """Embeddings alone, on a seeded sample of the issues whose repository is small."""
-    small = [
-        (clone, issue)
-        for clone, issues in clones.items()
-        for issue in issues
-        if _lexical(clone, issue)["sources"] <= _MAX_EMBEDDED_SOURCES
-    ]
-    if not small:
-        raise UsageError(f"--embed-files needs a repository of at most {_MAX_EMBEDDED_SOURCES} source files")
-    random.Random(0).shuffle(small)
+def run_embeddings(clones: Clones, say: Say) -> Places:
     places: dict[str, list[int]] = {}
-    for clone, issue in small[:count]:
-        say(f"{issue.instance_id}: embedding files")
-        revision = _revision(clone, issue.base_commit)
-        corpus = baselines.python_only(revision.corpus)
-        scores = baselines.embeddings_alone(revision.tree, corpus, issue.problem_statement)
-        places[issue.instance_id] = places_of(issue.files, corpus.paths, scores)
+    for clone, issues in clones.items():
+        say(f"{clone.name}: embedding files")
+        for issue in issues:
+            files = _files(clone, issue)
+            scores = baselines.embeddings_alone(files["outlines"], issue.problem_statement)
+            places[issue.instance_id] = places_of(issue.files, files["paths"], scores)
     return {"embeddings": places}
 
 
-def _lexical(clone: Path, issue: Issue) -> dict[str, Any]:
-    def compute() -> dict[str, Any]:
+def _files(clone: Path, issue: Issue) -> dict[str, list[Any]]:
+    def compute() -> dict[str, list[Any]]:
         revision = _revision(clone, issue.base_commit)
-        corpus, text = baselines.python_only(revision.corpus), issue.problem_statement
-        codebase, past = (
-            published.bm25(corpus, text),
-            baselines.past_commits(History(corpus, revision.log), text),
-        )
-        places = {
-            "bm25": places_of(issue.files, corpus.paths, codebase),
-            "tf-idf": places_of(issue.files, corpus.paths, baselines.tf_idf(corpus, text)),
-        } | _sweep("commits", issue, corpus.paths, past, codebase)
-        return {
-            "paths": corpus.paths,
-            "bm25": codebase.tolist(),
-            "sources": int(corpus.is_source.sum()),
-            "places": places,
-        }
+        return baselines.without_model(revision.corpus, revision.log, issue.problem_statement)
 
-    return remembered(issue.model_dump(), compute)
+    return remembered(BASELINES, issue.model_dump(), compute)
 
 
-def _sweep(name: str, issue: Issue, paths: list[str], past: Array, codebase: Array) -> dict[str, list[int]]:
-    return {
-        f"{name} {alpha}": places_of(issue.files, paths, published.hybrid(past, codebase, alpha))
-        for alpha in baselines.ALPHAS
-    }
+def _sweep(name: str, past: Array, files: dict[str, list[Any]]) -> dict[str, Array]:
+    codebase = np.array(files["bm25"])
+    return {f"{name} {alpha}": published.hybrid(past, codebase, alpha) for alpha in baselines.ALPHAS}

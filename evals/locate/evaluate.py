@@ -27,7 +27,6 @@ def evaluate(
     only: Sequence[str],
     leave_out: bool,
     embed: bool,
-    embed_files: int,
     say: benchmark.Say,
 ) -> Report:
     """`only` names repositories. Issues whose base commit is not at hand are counted as skipped."""
@@ -40,8 +39,7 @@ def evaluate(
         places |= benchmark.run_patchrecall(
             clones, [one for name in SPLITS for one in load_issues(data, name)], say
         )
-    if embed_files:
-        places |= benchmark.run_embeddings(clones, embed_files, say)
+        places |= benchmark.run_embeddings(clones, say)
     ranker, full = load_ranker(), [one for one in examples if one.setting == "full"]
     for setting, method in (("no history", "default, without history"), ("full", "default")):
         places[method] = {one.id: benchmark.ranked(one, ranker) for one in examples if one.setting == setting}

@@ -16,6 +16,7 @@ from ...tools.retrieval.kinds import Kind
 from ...tools.retrieval.trees import open_tree
 from .data import Issue
 
+REDUCED = ("no history", "young", "tiny")
 _MAX_COMMIT_FILES = 5
 
 
@@ -50,14 +51,12 @@ class Revision:
                 kept = 0 if setting == "no history" else chance.choice([0, 1, 5, 20, 100, 500])
                 history = History(evidence.corpus, _newest(self.log, kept))
             shortlist = evidence.shortlist(history, evidence.precedents(history))
-            small = shortlist._replace(
-                signals=shortlist.signals.astype(np.float32), relations=shortlist.relations.astype(np.float16)
-            )
+            small = shortlist._replace(signals=shortlist.signals.astype(np.float32))
             paths = [evidence.corpus.paths[file] for file in shortlist.files]
             yield Example(issue.instance_id, issue.repo, setting, small, paths, issue.files)
 
     def _cut_down(self, wanted: list[str], chance: random.Random) -> Corpus:
-        """Keep the wanted files and a few more, mostly their neighbours: a small project's files are related."""
+        """Keep the wanted files and a few more, mostly their neighbours: a small project is close-knit."""
         corpus, count = self.corpus, chance.choice([3, 5, 10, 30])
         files = [corpus.numbers[path] for path in wanted if path in corpus.numbers]
         importer, imported = corpus.imports
@@ -106,6 +105,6 @@ def commit_examples(clone: Path, repo: str, count: int) -> Iterator[Example]:
                 problem_statement=text,
                 files=paths,
             )
-            yield from revision.examples(issue, ["full", ("no history", "young", "tiny")[count % 3]])
+            yield from revision.examples(issue, ["full", REDUCED[count % len(REDUCED)]])
             if (count := count - 1) == 0:
                 return

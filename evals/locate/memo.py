@@ -15,28 +15,30 @@ from ...tools.retrieval import cache
 from ...tools.retrieval.evidence import Shortlist
 from .examples import Example
 
-# What is stored does not depend on these, so they can change without its being computed again.
-_DOWNSTREAM = ("ranker", "explain", "locate", "pairs", "training", "evaluate", "report", "speed")
+# The modules whose code a result depends on. The index below them has the cache's own format number.
+BASELINES = ("published", "baselines", "earlier")
+_SHORTLISTS = ("query", "wording", "mentions", "links", "precedents", "history", "evidence", "examples")
 
 
 @memoize
-def _code_digest() -> str:
+def _code_digest(modules: tuple[str, ...]) -> str:
     files = [*Path(retrieval.__file__).parent.glob("*.py"), *Path(__file__).parent.glob("*.py")]
     return hashlib.sha256(
-        b"".join(path.read_bytes() for path in sorted(files) if path.stem not in _DOWNSTREAM)
+        b"".join(path.read_bytes() for path in sorted(files) if path.stem in modules)
     ).hexdigest()
 
 
-def remembered(question: object, compute: Callable[[], Any]) -> Any:
-    """Return what `compute` gave for this question with this code. Values are of built-in types."""
-    key = "eval:" + hashlib.sha256(json.dumps([_code_digest(), question]).encode()).hexdigest()
+def remembered(modules: tuple[str, ...], question: object, compute: Callable[[], Any]) -> Any:
+    """Return what `compute` gave for this question with these modules' code. Values are of built-in types."""
+    key = "eval:" + hashlib.sha256(json.dumps([_code_digest(modules), question]).encode()).hexdigest()
     if not (stored := cache.load([key])):
         cache.save(stored := {key: compute()})
     return stored[key]
 
 
 def remembered_examples(question: object, compute: Callable[[], list[Example]]) -> list[Example]:
-    return [_thawed(*row) for row in remembered(question, lambda: [_frozen(one) for one in compute()])]
+    rows = remembered(_SHORTLISTS, question, lambda: [_frozen(one) for one in compute()])
+    return [_thawed(*row) for row in rows]
 
 
 def _frozen(example: Example) -> tuple[Any, ...]:

@@ -13,12 +13,13 @@ from .benchmark import Places
 
 KS = (1, 3, 5, 10)
 
+_SWEPT = ("issues", "commits")
 # The published methods are points on the sweep over past issues.
 _NAMED = {"issues 1.0": "history", "issues 0.5": "patchrecall", "commits 0.5": "bm25 + commit messages"}
 
 
 class Row(Record):
-    """Per cent, by k: `all_found` of issues with every file in the top k; `recall` of an issue's files, averaged."""
+    """Per cent, by k: `all_found` of issues with every file in the top k; `recall` of an issue's files."""
 
     method: str
     issues: int
@@ -44,13 +45,12 @@ class Listing(Record):
 
 
 class Report(Record):
-    """`sweeps` has a row for each α. `subset` has every method on the issues that got embeddings alone."""
+    """`sweeps` has a row for each α."""
 
     split: str
     skipped: int
     rows: list[Row]
     groups: list[Row]
-    subset: list[Row]
     sweeps: dict[str, list[Row]]
     contests: list[Contest]
     listing: Listing
@@ -79,15 +79,15 @@ def summarise(
     """`repos` and `lengths` give each issue's repository, and the length of its list without `-k`."""
     sweeps = {
         past: [row(str(alpha), places[f"{past} {alpha}"]) for alpha in ALPHAS]
-        for past in ("issues", "commits")
+        for past in _SWEPT
         if f"{past} 0.0" in places
     }
     named = {
         _NAMED.get(name, name): one
         for name, one in places.items()
-        if name in _NAMED or not name[-1].isdigit()
+        if name in _NAMED or not name.startswith(_SWEPT)
     }
-    default, embedded = named["default"], named.get("embeddings", {})
+    default = named["default"]
     groups = {
         repo: {issue for issue in default if repos[issue] == repo} for repo in sorted({*repos.values()})
     }
@@ -97,9 +97,8 @@ def summarise(
     return Report(
         split=split,
         skipped=skipped,
-        rows=[row(method, one) for method, one in named.items() if method != "embeddings"],
+        rows=[row(method, one) for method, one in named.items()],
         groups=[row(name, default, among) for name, among in groups.items() if among],
-        subset=[row(method, one, embedded) for method, one in named.items()] if embedded else [],
         sweeps=sweeps,
         contests=[contest(*pair, named) for pair in rivals if "patchrecall" in named],
         listing=Listing(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.errors import UsageError
 from ...core.results.base import Record
-from ...tools.retrieval.ranker import Network, Ranker, first_features, second_features
+from ...tools.retrieval.ranker import Network, Ranker, features_of
 from ...tools.retrieval.terms import Array
 from .examples import Example
 
@@ -16,15 +16,15 @@ from .examples import Example
 class Recipe(NamedTuple):
     """`members` networks are fitted apart and averaged."""
 
-    hidden: int = 24
-    members: int = 3
-    steps: int = 500
+    hidden: int = 16
+    members: int = 4
+    steps: int = 400
     batch: int = 32
     rate: float = 0.01
-    decay: float = 0.003
-    hidden_decay: float = 0.003
-    dropout: float = 0.1
-    commit_share: float = 0.3
+    decay: float = 0.02
+    hidden_decay: float = 0.01
+    dropout: float = 0.15
+    commit_share: float = 0.15
     reduced_share: float = 0.25
 
 
@@ -48,14 +48,10 @@ def train(examples: Sequence[Example], recipe: Recipe = Recipe()) -> Ranker:  # 
     if not examples:
         raise UsageError("nothing is left to train on; clone more of the dev issues' repositories")
     labels = [np.array([path in one.wanted for path in one.paths]) for one in examples]
-    odds = _sampling_odds(examples, recipe)
-    features = [first_features(one.shortlist) for one in examples]
-    first = fit(features, labels, odds, recipe)
-    features = [
-        second_features(one.shortlist, rows, first.score(rows))
-        for one, rows in zip(examples, features, strict=True)
-    ]
-    return Ranker(examples[0].shortlist.names, first, fit(features, labels, odds, recipe))
+    features = [features_of(one.shortlist) for one in examples]
+    return Ranker(
+        examples[0].shortlist.names, fit(features, labels, _sampling_odds(examples, recipe), recipe)
+    )
 
 
 def _sampling_odds(examples: Sequence[Example], recipe: Recipe) -> Array:

@@ -11,7 +11,7 @@ from ...core.errors import VouchError
 from ...core.home import home
 
 # Raise this with any change to what a key stands for: terms, symbols, kinds, documents or history.
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 4 * 2**30
 
 _SCHEMA = "CREATE TABLE entries (key TEXT NOT NULL UNIQUE, value BLOB NOT NULL)"

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -37,6 +38,13 @@ class Changes(NamedTuple):
     paths: list[str]
     renamed: dict[str, str]
 
+    def after(self, renames: dict[str, str]) -> "Changes":
+        """Return the same changes, under the names that these later renames gave."""
+        return self._replace(
+            paths=[renames.get(path, path) for path in self.paths],
+            renamed={old: renames.get(new, new) for old, new in self.renamed.items()} | renames,
+        )
+
 
 NO_CHANGES = Changes([], [], [], [], [], [], b"", [], {})
 
@@ -53,10 +61,17 @@ class _Commit(NamedTuple):
 def read_log(root: Path, commit: str) -> Changes:
     """Return the newest `MAX_COMMITS` that `commit` descends from, itself included."""
     shallow = root / os.fsdecode(git(root, "rev-parse", "--git-path", "shallow")).removesuffix("\n")
-    entry = f"log:{commit}:{crc32(shallow.read_bytes()) if shallow.is_file() else ''}"
+    return _log(root, commit, str(crc32(shallow.read_bytes())) if shallow.is_file() else "")
+
+
+@lru_cache(maxsize=1)
+def _log(root: Path, commit: str, depth: str) -> Changes:
+    entry = f"log:{commit}:{depth}"
     if stored := cache.load([entry]):
         return Changes(*stored[entry])
-    listing = git(root, "rev-list", f"-n{MAX_COMMITS}", "--format=%H %P%x00%s", commit, "--")
+    listing = git(
+        root, "rev-list", f"-n{MAX_COMMITS}", "--encoding=UTF-8", "--format=%H %P%x00%s", commit, "--"
+    )
     lines: list[str] = []
     for line in listing.decode(errors="replace").split("\n")[1::2]:
         ids, _, subject = line.partition("\0")
@@ -73,6 +88,17 @@ def read_log(root: Path, commit: str) -> Changes:
     )
     cache.save(fresh | ({entry: tuple(changes)} if len(known) == len(lines) else {}))
     return changes
+
+
+def staged_renames(root: Path) -> dict[str, str]:
+    """Map old paths to new ones, for what `git mv` has moved since the last commit, if there is one."""
+    with suppress(GitError):
+        output = git(
+            root, "diff-index", "--cached", "-z", "-M", "--diff-filter=R", "--name-status", "HEAD", "--"
+        )
+        fields = os.fsdecode(output).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+    return {}
 
 
 def _read_commits(root: Path, lines: list[str]) -> Iterator[tuple[str, _Commit]]:

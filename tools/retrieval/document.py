@@ -1,5 +1,6 @@
 """All that the index keeps of one file. It depends on the file's path and content alone."""
 
+import codecs
 import json
 import re
 from enum import IntEnum
@@ -52,6 +53,8 @@ class Document(NamedTuple):
 
 def read_document(path: str, content: bytes) -> Document | None:
     """Return None for a file that is binary or generated."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", "replace").encode()
     if not written_by_hand(path, content):
         return None
     kind, is_code = kind_of(path), extension(path) in CODE

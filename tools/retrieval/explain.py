@@ -9,18 +9,20 @@ import numpy as np
 from .evidence import Evidence
 from .history import History
 from .postings import best
+from .query import split_path
 from .terms import LINE_END, Array, among, name_key, terms
 
 MAX_SYMBOLS = 5
 _MIN_QUOTED_PAIRS = 6
+_MAX_NOTES = 5
 
 
 class Explainer:
-    """`similarity` says how like the issue each of the history's changes is."""
+    """For each past change, `similarity` says how like the issue it is, and `cited` whether it is cited."""
 
-    def __init__(self, evidence: Evidence, history: History, similarity: Array) -> None:
+    def __init__(self, evidence: Evidence, history: History, similarity: Array, cited: Array) -> None:
         self._evidence, self._corpus = evidence, evidence.corpus
-        self._history, self._similarity = history, similarity
+        self._history, self._similarity, self._cited = history, similarity, cited
 
     def symbols(self, file: int) -> list[str]:
         """Return those that fit the issue nearly as well as the file's best one, best first."""
@@ -43,6 +45,9 @@ class Explainer:
 
     def precedent(self, file: int) -> Iterator[str]:
         changes = self._history.change[self._history.file == file]
+        for at in best(self._cited[changes], 1):
+            yield f"changed by {self._history.title(changes[at])}, which the issue refers to"
+            return
         for at in best(self._similarity[changes] * self._history.share[changes] ** 0.25, 1):
             if self._similarity[changes[at]] >= 0.4 * self._similarity.max():
                 yield f"changed by the similar {self._history.title(changes[at])}"
@@ -65,8 +70,11 @@ class Explainer:
 
     def _definitions(self, file: int) -> Iterator[str]:
         defined = self._evidence.mentions.defined[file]
+        # A plain word of the issue's prose may match a definition by chance.
+        uses = self._evidence.query.names
+        meant = [name for name in defined if uses[name].as_code or name[0].isupper()]
         if names := sorted(
-            (name for name in defined if defined[name] >= 0.25), key=lambda name: -defined[name]
+            (name for name in meant if defined[name] >= 0.25), key=lambda name: -defined[name]
         ):
             yield f"defines {', '.join(names[:3])}, named in the issue"
 
@@ -97,3 +105,19 @@ class Explainer:
             else:
                 continue
             return
+
+
+def left_out(evidence: Evidence, listed: list[str]) -> list[str]:
+    """Return a note on each of the `listed` files that the issue names, but that is not searched."""
+    query, corpus = evidence.query, evidence.corpus
+    named = [*map(split_path, query.paths), *(frame.path for frame in query.frames)]
+    names = {parts[-1] for parts in named if parts}
+    found = [path for path in listed if path.rpartition("/")[2] in names]
+    missed: set[str] = set()
+    for parts in named:
+        text = f"/{'/'.join(parts)}"
+        fitting = [path for path in found if f"/{path}".endswith(text) or text.endswith(f"/{path}")]
+        if corpus.numbers.keys().isdisjoint(fitting):
+            missed.update(fitting)
+    why = "it is taken for vendored, generated, binary or secret, or is over 2 MB, a link or deleted"
+    return [f"{path} is not searched: {why}" for path in sorted(missed)[:_MAX_NOTES]]

@@ -19,7 +19,10 @@ _SCHEMA = """CREATE TABLE fixes (
 
 
 class Fix(NamedTuple):
-    """`paths` are relative to the project's folder. `base` is the commit that the fix was written on."""
+    """`paths` are relative to the project's folder.
+
+    `base` is the commit that the fix was written on, or `ID^` if it is only known to precede `ID`.
+    """
 
     key: str
     issue: str
@@ -58,7 +61,8 @@ def load_fixes(root: Path, before: str | None = None) -> list[Fix]:
     fixes = [Fix(key, issue, json.loads(paths), base) for key, issue, paths, base in rows]
     if before is None or not any(fix.base for fix in fixes):
         return fixes
-    earlier = set(git(root, "rev-list", before, "--").decode().split()) - {before}
+    commits = git(root, "rev-list", before, "--").decode().split()
+    earlier = {*commits, *(f"{commit}^" for commit in commits)} - {before}
     return [fix for fix in fixes if fix.base is None or fix.base in earlier]
 
 

@@ -17,21 +17,29 @@ class Kind(IntEnum):
     OTHER = 4
 
 
-CODE = frozenset(
+def _suffixes(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CODE = _suffixes(
     ".py .pyi .pyw .pyx .pxd .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro .go .rs .java .kt "
-    ".scala .groovy .c .h .cc .cpp .cxx .hpp .hh .cu .m .mm .cs .fs .swift .rb .php .pl .pm .lua .r .jl .dart "
-    ".ex .exs .erl .hs .ml .clj .el .lisp .zig .nim .f90 .sol .sh .bash .zsh .ps1 .sql .tf .elm .vb".split()
+    ".scala .groovy .c .h .cc .cpp .cxx .hpp .hh .cu .m .mm .cs .fs .swift .rb .php .pl .pm .lua .r .jl "
+    ".dart .ex .exs .erl .hs .ml .clj .el .lisp .zig .nim .f90 .sol .sh .bash .zsh .ps1 .sql .tf .elm .vb"
 )
 _PROSE = frozenset({".md", ".mdx", ".rst", ".txt", ".adoc", ".tex", ".po", ".pot", ".ipynb"})
-_NOT_WRITTEN = frozenset(
-    ".png .jpg .jpeg .gif .ico .webp .pdf .eps .mo .gz .zip .whl .jar .so .dll .exe .pyc .woff .woff2 .ttf "
-    ".npy .npz .pkl .mp4 .lock .map .snap".split()
+_NOT_WRITTEN = _suffixes(
+    ".png .jpg .jpeg .gif .ico .webp .pdf .eps .mo .gz .zip .whl .jar .so .dll .exe .pyc .woff .woff2 "
+    ".ttf .npy .npz .pkl .mp4 .lock .map .snap"
 )
 _LEFT_OUT = re.compile(
     r"/(?:_?vendor(?:ed)?|third[_-]?party|3rdparty|c?extern|node_modules|bower_components|site-packages"
-    r"|dist|build/lib|_build|(?:__)?generated(?:__)?|\.yarn|\.next)/"
+    r"|build/lib|_build|(?:__)?generated(?:__)?|\.yarn|\.next)/"
+    # Below the top, `dist` may be a package about distributions; only a bundler's kinds of file go.
+    r"|^/dist/|/dist/.*\.(?:[cm]?js|css|html|json|d\.[cm]?ts)$"
     r"|(?:[.-]min\.(?:js|css)|\.bundle\.js|_pb2(?:_grpc)?\.pyi?|\.pb\.(?:go|cc|h)|[._]generated\.\w+"
     r"|/(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum))$"
+    # A name that is not UTF-8 cannot be put in JSON or in a prompt.
+    r"|[\udc80-\udcff]"
 )
 _TEST = re.compile(
     r"/(?:test|spec|e2e|testdata|fixtures|__mocks__)/|(?:_test|Tests?)\.\w+$|_spec\.(?:rb|lua)$"
@@ -39,9 +47,10 @@ _TEST = re.compile(
 _DOC = re.compile(r"/(?:docs?|documentation)/|/(?:README|CHANGE|HISTORY|NEWS|AUTHORS|LICEN[CS]E)[A-Z]*$")
 _EXAMPLE = re.compile(r"/(?:examples?|samples|demos?|tutorials?|galleries|(?:asv_)?bench(?:es|marks?)?)/")
 _GENERATED = re.compile(
-    rb"^[ \t]*(?:#|//|/?\*|<!--|--|\"\"\").*?(?:@generated|generated\b.{0,120}\bdo not (?:edit|modify)"
-    rb"|do not (?:edit|modify)\b.{0,120}\bgenerated"
-    rb"|\b(?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)"
+    rb"^[ \t]*(?:#|//|/?\*|<!--|--|\"\"\")(?:.*?@generated"
+    rb"|(?:(?!\. ).)*?(?:generated\b.{0,120}\bdo not (?:edit|modify)"
+    rb"|do not (?:edit|modify)\b.{0,120}\bgenerated)"
+    rb"|(?:.*?\bthis (?:\w+ )?|\W*)(?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)"
     rb"|^[ \t]*(?:#|//|/?\*)[ \t]*<?(?:auto-?|automatically )generated(?: by| from| file|>)",
     re.IGNORECASE | re.MULTILINE,
 )

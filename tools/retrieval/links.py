@@ -1,4 +1,4 @@
-"""Signals from a file's place among the others, for the issue that speaks of a caller, a test or a doc page."""
+"""Signals from a file's place among the others, for an issue that speaks of a caller, test or doc page."""
 
 import numpy as np
 

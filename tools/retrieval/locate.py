@@ -7,11 +7,13 @@ import numpy as np
 
 from ...core.errors import UsageError
 from ...core.results.locate import LocatedFile, LocateResult
+from ..repo.git import GitError
 from . import published
-from .corpus import load_corpus
+from .commits import NO_CHANGES, Changes, staged_renames
+from .corpus import Corpus, load_corpus
 from .evidence import SHORTLIST, Evidence
-from .explain import Explainer
-from .fixes import load_fixes
+from .explain import Explainer, left_out
+from .fixes import Fix, load_fixes
 from .history import History, load_log
 from .precedents import Precedents
 from .ranker import load_ranker
@@ -38,14 +40,20 @@ def locate(
     Without `k` the list stops where the evidence does, and is empty if nothing in the project matches.
     """
     _check(issue, k, method, alpha)
-    tree = open_tree(root, rev)
     # git reads the log in a process of its own, while this one reads the files.
     with ThreadPoolExecutor(1) as pool:
-        log = pool.submit(load_log, tree)
+        renames = None if rev else pool.submit(staged_renames, root)
+        tree = open_tree(root, rev)
+        reading = pool.submit(load_log, tree)
         corpus = load_corpus(tree)
     if not corpus.size:
         return LocateResult(method=method, files=[])
-    history = History(corpus, log.result(), load_fixes(root, tree.commit if rev else None), tree.prefix)
+    try:
+        log, notes = reading.result(), []
+    except GitError as error:
+        log, notes = NO_CHANGES, [f"the git log is not used: {error}"]
+    log = log.after(renames.result()) if renames else log
+    history = _history(corpus, log, load_fixes(root, tree.commit if rev else None), tree.prefix)
     evidence = Evidence(corpus, issue)
     precedents = evidence.precedents(history)
     if method == "default":
@@ -54,7 +62,11 @@ def locate(
         weight = {"bm25": 0, "history": 1}.get(method, alpha)
         files = _published(issue, evidence, history, precedents, k, weight)
     return LocateResult(
-        method=method, files=files, searched_files=corpus.size, searched_changes=history.in_use
+        method=method,
+        files=files,
+        searched_files=corpus.size,
+        searched_changes=history.in_use,
+        notes=[*notes, *left_out(evidence, tree.listed)],
     )
 
 
@@ -62,6 +74,18 @@ def list_length(chances: Array) -> int:
     """Return how many of these falling chances are worth listing."""
     needed = (np.cumsum(chances) - chances < _ENOUGH) & (chances >= _NEGLIGIBLE)
     return int(np.clip(needed.sum(), 1, _MAX_LISTED))
+
+
+_Sources = tuple[Corpus, Changes, list[Fix], str]
+_latest: tuple[_Sources, History] | None = None
+
+
+def _history(*sources: *_Sources) -> History:
+    """Use the previous call's history again, if it was made from the same."""
+    global _latest
+    if (latest := _latest) is None or latest[0] != sources:
+        _latest = latest = sources, History(*sources)
+    return latest[1]
 
 
 def _check(issue: str, k: int | None, method: str, alpha: float) -> None:
@@ -81,7 +105,7 @@ def _learned(
     shortlist = evidence.shortlist(history, precedents, max(SHORTLIST, k or 0))
     chances = load_ranker().chances(shortlist)
     order = np.argsort(-chances, kind="stable")
-    explainer = Explainer(evidence, history, precedents.similarity)
+    explainer = Explainer(evidence, history, precedents.similarity, precedents.cited)
     leaders: list[int] = []
     found: list[LocatedFile] = []
     for at in order[: k or list_length(chances[order])]:
@@ -102,7 +126,7 @@ def _published(
     if alpha < 1:
         codebase = published.bm25(evidence.corpus, issue)
     scores = published.hybrid(history.to_files(cosines), codebase, alpha)
-    explainer = Explainer(evidence, history, cosines)
+    explainer = Explainer(evidence, history, cosines, np.zeros(history.size))
     found: list[LocatedFile] = []
     for file in np.argsort(-scores, kind="stable")[: k or _MAX_LISTED].tolist():
         reasons = [*explainer.precedent(file), *(explainer.words(file) if alpha < 1 else ())]

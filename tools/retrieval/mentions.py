@@ -150,10 +150,10 @@ class Mentions:
 
 
 def _module_spellings(text: str) -> list[str]:
-    """`a.b.C.f` may name `a/b`, and a path to a built file may name its source. Longer spellings come first."""
+    """`a.b.C.f` may name `a/b`, and a path to a built file may name its source. Longest first."""
     parts = split_path(text)
     if len(parts) > 1 or extension(text) in CODE:
         return endings(module_of("/".join(parts)))[: max(1, len(parts) - 1)]
     parts = text.split(".")[:8]
     spans = [parts[start:end] for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)]
-    return ["/".join(span) for span in sorted(spans[::-1], key=len, reverse=True)]
+    return ["/".join(span) for span in sorted(spans, key=len)[::-1]]

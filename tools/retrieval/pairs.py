@@ -32,7 +32,7 @@ class _Pair(BaseModel):
 
 
 def import_pairs(root: Path, source: Path) -> ImportResult:
-    """Keep every pair in a file of JSON lines or one JSON list, or none if one is faulty. Repeats are harmless."""
+    """Keep every pair in a file of JSON lines or one JSON list, or none if one is faulty."""
     tree = open_tree(root, "HEAD" if is_bare(root) else None)
     fixes: dict[str, Fix] = {}
     for place, row in _rows(source):
@@ -47,7 +47,8 @@ def import_pairs(root: Path, source: Path) -> ImportResult:
         # git writes paths from the top of the repository, which may be above the project.
         paths = sorted({path if path in tree.blobs else path.removeprefix(tree.prefix) for path in named})
         key = pair.key or hashlib.sha256(json.dumps([pair.issue, paths]).encode()).hexdigest()[:10]
-        if fixes.setdefault(key, fix := Fix(key, pair.issue, paths, pair.base_commit)) != fix:
+        base = pair.base_commit or (tree.commit and f"{tree.commit}^")
+        if fixes.setdefault(key, fix := Fix(key, pair.issue, paths, base)) != fix:
             raise UsageError(f"{place}: the id {key} is also that of another pair")
     if not fixes:
         raise UsageError(f"{source} has no pairs")

@@ -6,15 +6,18 @@ from .corpus import Corpus
 from .history import History
 from .postings import best, highest, idf, saturate, total
 from .query import Query
-from .terms import Array, numbered
-from .wording import Signals
+from .terms import Array, among, numbered
+from .wording import Signals, Wording
 
 
 class Precedents:
     """`signals` score every file, and `similarity` every change."""
 
-    def __init__(self, corpus: Corpus, query: Query, history: History, seeds: Signals) -> None:
+    def __init__(
+        self, corpus: Corpus, query: Query, wording: Wording, history: History, seeds: Signals
+    ) -> None:
         self._corpus, self._query, self._history = corpus, query, history
+        self._wording = wording
         self.signals: Signals = {}
         used = np.flatnonzero(query.weights["all"])
         hits = history.terms.find(query.terms[used])
@@ -27,6 +30,10 @@ class Precedents:
         near_tests = history.to_changes(seeds["tests"]) * history.share * (0.1 + self.similarity) ** 2
         self.signals["similar_with_tests"] = np.sqrt(history.to_files(near_tests) * corpus.is_source)
         self._activity()
+        self.cited = self._cited()
+        self.signals["cited"] = highest(
+            history.file, (self.cited * np.sqrt(history.share))[history.change], corpus.size
+        )
         for name, weights in seeds.items():
             self.signals[f"changes_with_{name}"] = self._changes_with(weights)
 
@@ -83,6 +90,36 @@ class Precedents:
             self.signals[f"lift_{view}"] = total(file, lift * wanted * self._idf[term], corpus.size)
             vote = times / (everywhere + 2) * self._idf[term]
             self.signals[f"profile_votes_{view}"] = total(file, vote * wanted, corpus.size)
+        self._proven(term, file, times, length)
+
+    def _proven(self, term: Array, file: Array, times: Array, activity: Array) -> None:
+        """Weigh a word by how often the changes that spoke of it went to a file that has it.
+
+        This is the Robertson-Spärck Jones weight, with the project's past as the relevance judgements.
+        """
+        corpus, shared, count = self._corpus, self._wording.hits, len(self._idf)
+        times = times * corpus.is_source[file]
+        has = among(term * corpus.size + file, shared.term * corpus.size + shared.owner)
+        activity = (activity + np.sqrt(corpus.lengths) / 30 + 0.01) * corpus.is_source
+        by_chance = (total(shared.term, activity[shared.owner], count) + 1) / (activity.sum() + 2)
+        seen = (total(term, times * has, count) + 1 + by_chance) / (total(term, times, count) + 2)
+        proof = np.maximum(0, np.log(seen / (1 - seen) * (1 - by_chance) / by_chance))
+        for view in ("title", "lead", "all"):
+            self.signals[f"proven_{view}"], self.signals[f"proven_chunk_{view}"] = self._wording.weighed(
+                proof * self._query.weights[view]
+            )
+
+    def _cited(self) -> Array:
+        """Weigh the changes that the issue cites, by their id or by a ticket's number."""
+        query, history, hits = self._query, self._history, self._hits
+        numbers = among(query.terms, query.tickets)[hits.term] & (history.breadth[hits.owner] > 0)
+        term = hits.term[numbers]
+        cited = highest(
+            hits.owner[numbers], 1 / np.sqrt(total(term, None, len(query.terms))[term]), history.size
+        )
+        if labels := tuple(f"commit {commit}" for commit in query.commits):
+            cited[[label.startswith(labels) for label in history.labels]] = 1
+        return cited
 
     def _activity(self) -> None:
         history = self._history

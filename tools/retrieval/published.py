@@ -40,7 +40,7 @@ def bm25(corpus: Corpus, issue: str) -> Array:
 
 
 def similarity(history: History, issue: str, wording: Array) -> Array:
-    """Return each change's cosine with the issue. `wording` picks the commits; every stored fix is compared."""
+    """Return each change's cosine with the issue. `wording` picks the commits; no stored fix is skipped."""
     usable = history.breadth > 0
     usable[: history.fix_count] = False
     commits = best((wording + 1e-9) * usable, MAX_EMBEDDED_COMMITS)

@@ -11,25 +11,29 @@ from .terms import Array, among, distinct, pairs, words
 
 HEAD_CHARS, TAIL_CHARS = 30_000, 10_000
 
-_FILLER = """a about above actual actually after again all already also although always am an and another any
-anything appear are around as at be because been before behavior behaviour being believe below between both bug but
-by can cannot could currently d describe description did didn do does doesn doing don e each either else even
-example expect expected feature few following for found from g github guess had happen happy has have having he hello
-here hi how however http https i idea if in instead into is isn issue it its just know like ll m make many may maybe
-me might more most much must my need nice no not now of on one only or other our please possible pr probably problem
-propose rather re really reproduce reproduction right s same say see seem shall she should since so solution some
-something still such suggest sure t than thank that the their them then there these they thing think this those though
-through to too try us use ve very want was way we well were what when where whether which while who why will with
-without work would www com org you your"""
+_FILLER = """a about above actual actually after again all already also although always am an and another
+any anything appear are around as at be because been before behavior behaviour being believe below between
+both bug but by can cannot could currently d describe description did didn do does doesn doing don e each
+either else even example expect expected feature few following for found from g github guess had happen
+happy has have having he hello here hi how however http https i idea if in instead into is isn issue it its
+just know like ll m make many may maybe me might more most much must my need nice no not now of on one only
+or other our please possible pr probably problem propose rather re really reproduce reproduction right s
+same say see seem shall she should since so solution some something still such suggest sure t than thank
+that the their them then there these they thing think this those though through to too try us use ve very
+want was way we well were what when where whether which while who why will with without work would www com
+org you your"""
 FILLER = distinct(words(_FILLER))[0]
 
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+# What a tracker adds: a template's comments, and Trac's note of the last editor.
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|\(last modified by [^()\n]{1,60}\)", re.DOTALL)
+_COMMIT = re.compile(r"(?<![\w.-])(?=[a-f]*\d)[0-9a-f]{7,40}\b")
+_TICKET = re.compile(r"(?:#|\bgh-|\bPR |\b(?:ticket|issues?|pull)[:/ ])(\d{3,5})\b", re.IGNORECASE)
 _FORM_LINE = re.compile(
     r"\s*(?:[-*] \[[ xX]\]|(?:[-*] )?[\w .-]{1,40}(?::|==| )\s*(?:v?\d+\.\d\S*|None)\s*$)"
 )
 _CODE_LINE = re.compile(
-    r"\s*(?:>>>|\.\.\.|\$ |In \[|Out\[|File \"|at |(?:def|class|import|from|return|const|let|var) |@\w|[\w.]+ ?[=(])"
-    r"|\t| {4}"
+    r"\s*(?:>>>|\.\.\.|\$ |In \[|Out\[|File \"|at |@\w|[\w.]+ ?[=(]"
+    r"|(?:def|class|import|from|return|const|let|var) )|\t| {4}"
 )
 _NAME = re.compile(r"[^\W\d]\w*+(?:(?:\.|::|#)[^\W\d]\w*+)*", re.ASCII)
 _PATH = re.compile(r"[\w@-]++(?:[./\\]{1,2}[\w@-]++)++|\.\w+|\b[A-Z]\w*file\b|\b[A-Z]{5,}\b")
@@ -85,6 +89,8 @@ class Query:
         self.frames = _frames(self.text)
         unframed = re.sub(r'File "[^"\n]+"', "", self.text)
         self.paths = list(dict.fromkeys(_PATH.findall(unframed)))
+        self.commits = {commit[:7] for commit in _COMMIT.findall(self.text)}
+        self.tickets = words(" ".join(_TICKET.findall(self.text)))
         self.joined = ["".join(two) for two in pairwise(re.findall(r"[A-Za-z]+", prose[:1500]))]
 
     def _count(self, stream: Array, weights: Array | None = None) -> Array:

@@ -1,7 +1,6 @@
-"""The learned ranker: two passes of a small network, whose weights are plain numbers in `ranker.npz`.
+"""The learned ranker: a small network, whose weights are plain numbers in `ranker.npz`.
 
-The first pass weighs each file's signals, by weights that depend on the issue and the project. The second also
-sees how the file is related to the first pass's leaders.
+Its hidden layer also sees what kind of issue and project this is, so the signals' weights suit each issue.
 """
 
 from functools import cache
@@ -15,7 +14,6 @@ from .kinds import Kind
 from .terms import Array
 
 WEIGHTS = Path(__file__).with_name("ranker.npz")
-_STAGES = ("first", "second")
 
 # These mean the same in any project, so they are not compared with other files' values.
 _FIXED_SCALE = frozenset(
@@ -28,6 +26,7 @@ _FIXED_SCALE = frozenset(
         "frame_inner",
         "frame_outer",
         "repeat",
+        "cited",
         "language_share",
     }
 )
@@ -50,35 +49,26 @@ class Ranker(NamedTuple):
     """It reads only the `signals` that it was trained on, so a new one can be added before training again."""
 
     signals: list[str]
-    first: Network
-    second: Network
+    network: Network
 
     def chances(self, shortlist: Shortlist) -> Array:
         """Return, for each listed file, the estimated chance that it is the one to change."""
         columns = [shortlist.names.index(name) for name in self.signals]
-        features = first_features(
-            shortlist._replace(names=self.signals, signals=shortlist.signals[:, columns])
-        )
-        return softmax(self.second.score(second_features(shortlist, features, self.first.score(features))))
+        known = shortlist._replace(names=self.signals, signals=shortlist.signals[:, columns])
+        return softmax(self.network.score(features_of(known)))
 
     def save(self, path: Path) -> None:
-        arrays = {
-            f"{stage}_{name}": values
-            for stage, network in zip(_STAGES, (self.first, self.second), strict=True)
-            for name, values in network._asdict().items()
-        }
         with path.open("wb") as stream:
-            np.savez(stream, allow_pickle=False, signals=np.array(self.signals), **arrays)
+            np.savez(stream, allow_pickle=False, signals=np.array(self.signals), **self.network._asdict())
 
 
 @cache
 def load_ranker(path: Path = WEIGHTS) -> Ranker:
     with np.load(path, allow_pickle=False) as arrays:
-        networks = (Network(*(arrays[f"{stage}_{name}"] for name in Network._fields)) for stage in _STAGES)
-        return Ranker(arrays["signals"].tolist(), *networks)
+        return Ranker(arrays["signals"].tolist(), Network(*(arrays[name] for name in Network._fields)))
 
 
-def first_features(shortlist: Shortlist) -> Array:
+def features_of(shortlist: Shortlist) -> Array:
     """Each signal as a share of the best source file's, and as a rank among the source files."""
     signals, is_source = shortlist.signals, shortlist.kinds == Kind.SOURCE
     fixed = np.array([name in _FIXED_SCALE for name in shortlist.names])
@@ -91,19 +81,15 @@ def first_features(shortlist: Shortlist) -> Array:
         for column, values in zip(sources.T, compared.T, strict=True)
     ]
     columns = [
-        compared / top,
+        np.sqrt(compared / top),
         (compared > 0) / np.maximum(1, np.transpose(ahead)) ** 0.7,
         np.log1p(signals[:, absolute]) / np.where(np.array(shortlist.names)[absolute] == "quotation", 4, 1),
-        shortlist.kinds[:, None] == np.arange(len(Kind)),
+        # These are scaled up, so that weight decay does not flatten them.
+        2 * np.sqrt(signals[:, fixed]),
+        4 * (shortlist.kinds[:, None] == np.arange(len(Kind))),
         np.broadcast_to(shortlist.context, (len(signals), len(shortlist.context))),
     ]
     return np.concatenate(columns, axis=1, dtype=np.float32)
-
-
-def second_features(shortlist: Shortlist, features: Array, scores: Array) -> Array:
-    chances = softmax(scores)
-    related = np.sqrt(chances @ shortlist.relations.astype(np.float32)).T
-    return np.column_stack([features, related, np.maximum(scores - scores.max(), -10) / 3]).astype(np.float32)
 
 
 def softmax(scores: Array) -> Array:

@@ -146,8 +146,8 @@ def _script(grammar: str, source: bytes) -> list[Symbol]:
 
 
 _DECLARATION = re.compile(
-    rb"\n([ \t]*+)(?:(?:(?:pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async|export"
-    rb"|unsafe|const|sealed|open|data|override|partial|local|suspend) )*+"
+    rb"\n([ \t]*+)(?:(?:(?:pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async"
+    rb"|export|unsafe|const|sealed|open|data|override|partial|local|suspend) )*+"
     rb"(?:func|fn|fun|defp?|cp?def|function|sub|class|struct|interface|trait|enum|type|module|object|record"
     rb"|defmodule|impl(?:<[^>\n]*>)?(?: [\w:<>']+ for)?) (?:\(\w+ \*?(\w+)[^)\n]*\) |self\.|class )?"
     rb"(\w+)(?= *(?:[({<:\[=]|\r?\n|(?:struct|interface|extends|implements|do|where|func)\b))"

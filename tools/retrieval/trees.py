@@ -23,12 +23,16 @@ _SETTLED_NS = 2 * 10**9
 
 
 class Tree(Protocol):
-    """`blobs` maps paths to git's ids of their content. `prefix` is the folder's place in `commit`."""
+    """`blobs` maps paths to git's ids of their content. `prefix` is the folder's place in `commit`.
+
+    `listed` also has the files that are left out.
+    """
 
     root: Path
     commit: str | None
     prefix: str
     blobs: dict[str, str]
+    listed: list[str]
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str, bytes]]:
         """Yield the path, id and content of each file that can be read and is within the size limit."""
@@ -54,8 +58,12 @@ def resolve(root: Path, rev: str) -> str | None:
     """Return the id of the commit that `rev` names, if it names one."""
     if "\0" in rev:
         return None
-    found = git(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{rev}^{{commit}}", accept=(0, 1))
-    return text if (text := found.decode().strip()).isalnum() else None
+    # In two steps, since a suffix would become part of a name such as `:/text`.
+    for suffix in ("", "^{commit}"):
+        found = git(root, "rev-parse", "-q", "--verify", "--end-of-options", rev + suffix, accept=(0, 1))
+        if not (rev := found.decode().strip()).isalnum():
+            return None
+    return rev
 
 
 @dataclass
@@ -64,6 +72,7 @@ class _Folder:
     commit: str | None
     prefix: str
     blobs: dict[str, str]
+    listed: list[str]
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str, bytes]]:
         for path in paths:
@@ -81,9 +90,11 @@ def _folder(root: Path) -> _Folder:
     prefix = work_tree_prefix(root)
     if prefix is None and is_bare(root):
         raise UsageError(f"{root} is a bare repository; name a commit with --rev, such as --rev HEAD")
-    tree = _Folder(root, None if prefix is None else resolve(root, "HEAD"), prefix or "", {})
+    tree = _Folder(
+        root, None if prefix is None else resolve(root, "HEAD"), prefix or "", {}, list_files(root)
+    )
     settled = time.time_ns() - _SETTLED_NS
-    stamps = dict(_stamps(root))
+    stamps = dict(_stamps(root, [*filter(searchable, tree.listed)]))
     entry = f"stamps:{project_key(root)}"
     known: dict[str, tuple[tuple[int, ...], str]] = cache.load([entry]).get(entry, {})
     same = {path: known[path] for path, stamp in stamps.items() if path in known and known[path][0] == stamp}
@@ -95,26 +106,23 @@ def _folder(root: Path) -> _Folder:
     return tree
 
 
-def _stamps(root: Path) -> Iterator[tuple[str, tuple[int, ...]]]:
-    real = {"": True}
-
-    def is_real(folder: str) -> bool:
-        if folder not in real:
-            real[folder] = is_real(folder.rpartition("/")[0]) and not os.path.islink(f"{root}/{folder}")
-        return real[folder]
-
+def _stamps(root: Path, paths: list[str]) -> Iterator[tuple[str, tuple[int, ...]]]:
     base = f"{root}/"
-    for path in filter(searchable, list_files(root)):
+    linked = tuple(f"{folder}/" for folder in _folders(paths) if os.path.islink(base + folder))
+    for path in paths:
         try:
             status = os.lstat(base + path)
         except OSError:
             continue
-        if (
-            stat.S_ISREG(status.st_mode)
-            and status.st_size <= MAX_FILE_BYTES
-            and is_real(path.rpartition("/")[0])
-        ):
+        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES and not path.startswith(linked):
             yield path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+
+
+def _folders(paths: Iterable[str]) -> set[str]:
+    folders: set[str] = set()
+    while paths := {path.rpartition("/")[0] for path in paths} - folders - {""}:
+        folders |= paths
+    return folders
 
 
 @dataclass
@@ -123,6 +131,7 @@ class _Commit:
     commit: str | None
     prefix: str
     blobs: dict[str, str]
+    listed: list[str]
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str, bytes]]:
         if not (paths := list(paths)):
@@ -156,15 +165,16 @@ def _commit(root: Path, rev: str) -> _Commit:
     try:
         commit = resolve(root, rev)
     except GitError as error:
-        raise UsageError(f"cannot read --rev {rev} in {root}: {error}") from error
+        raise UsageError(
+            f"cannot read --rev {rev} in {root}: {str(error) or 'there is no such commit'}"
+        ) from error
     if commit is None:
         raise UsageError(f"--rev {rev} is not a commit in {root}")
     entries = os.fsdecode(git(root, "ls-tree", "-r", "-z", commit)).split("\0")[:-1]
     if len(entries) > MAX_FILES:
         raise UsageError(f"{rev} has more than {MAX_FILES:,} files; name the project's folder with --repo")
     # Regular files' lines read "100644 blob ID<tab>PATH".
-    split = (entry[12:].partition("\t") for entry in entries if entry.startswith("100"))
+    split = [entry[12:].partition("\t") for entry in entries if entry.startswith("100")]
     blobs = dict(sorted((path, blob) for blob, _, path in split if searchable(path)))
-    return _Commit(
-        root, commit, os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n"), blobs
-    )
+    prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+    return _Commit(root, commit, prefix, blobs, [path for _, _, path in split])

@@ -20,7 +20,7 @@ def find_field(postings: Postings, terms: Array, field: int = 0) -> Hits:
 
 
 class Wording:
-    """`signals` score every file, and `chunks` every chunk. `hits` are the files' words that the issue has."""
+    """`signals` score every file, and `chunks` every chunk. `hits` are the words shared with the issue."""
 
     def __init__(self, corpus: Corpus, query: Query) -> None:
         self._corpus, self._query = corpus, query
@@ -42,6 +42,15 @@ class Wording:
         self._heads()
         self._phrases()
 
+    def weighed(self, weights: Array) -> tuple[Array, Array]:
+        """Score each file, and its best chunk, with these weights on the issue's terms."""
+        corpus, (term, chunk, strength) = self._corpus, self._chunk_hits
+        chunks = total(chunk, strength * weights[term], len(corpus.chunk_lengths))
+        return (
+            total(self.hits.owner, self._file_strength * weights[self.hits.term], corpus.size),
+            np.maximum.reduceat(chunks, corpus.chunk_offsets[:-1]),
+        )
+
     def _files(self) -> None:
         corpus, hits = self._corpus, self.hits
         typical = corpus.lengths[corpus.is_source] if corpus.is_source.any() else corpus.lengths
@@ -57,6 +66,7 @@ class Wording:
             spread[hits.term] + np.sqrt(hits.times) * ~corpus.is_source[hits.owner] + 1
         )
         dense = saturate(hits.times, relative, k1=6, b=0.5) * rarity
+        self._file_strength = saturate(hits.times, relative, k1=2.5, b=0.6)
         whole = self._query.terms[hits.term] & 1
         for name, values in {
             "votes_all": vote * weights["all"],
@@ -77,6 +87,7 @@ class Wording:
         chunk, count = corpus.chunk_offsets[hits.owner] + hits.chunk, len(corpus.chunk_lengths)
         rarity = (idf(total(hits.term, None, len(self.idf)), count) + self.idf) / 2
         strength = saturate(hits.times, corpus.chunk_lengths[chunk] / 120, b=0.6)
+        self._chunk_hits = hits.term, chunk, strength
         for view, weight in self._query.weights.items():
             scores = self.chunks[view] = total(chunk, strength * (rarity * weight)[hits.term], count)
             self.signals[f"chunk_{view}"] = np.maximum.reduceat(scores, corpus.chunk_offsets[:-1])
