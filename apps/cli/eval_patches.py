@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 def patches(
     data: options.Data,
     repos: Repos,
-    split: Annotated[Literal["report", "dev"], Option(help="Tune on dev only.")] = "report",
-    limit: Annotated[int | None, Option(min=1, help="Only the first so many issues that were drawn.")] = None,
-    test_timeout: Annotated[float, Option(min=1, help="As for `vote`.")] = 60,
+    split: Annotated[Literal["report", "dev"], Option(description="Tune on dev only.")] = "report",
+    limit: Annotated[
+        int | None, Option(ge=1, description="Only the first so many issues that were drawn.")
+    ] = None,
+    test_timeout: Annotated[float, Option(ge=1, description="As for `vote`.")] = 60,
     as_json: options.Json = False,
 ) -> None:
     """Vote on pools of right and wrong patches, beside the published rule. A run that is stopped resumes."""

@@ -78,7 +78,7 @@ def is_sampled(project: Project) -> bool:
 def startable(project: Project, files: Sequence[str]) -> list[str]:
     """Return `files` or, where one keeps the runner from starting, the first that runs alone."""
     choices = [list(files), *([path] for path in files)] if files else []
-    return next((choice for choice in choices if _sample(project, choice).passed), [])
+    return next((choice for choice in choices if _sample(project, choice).passed), list[str]())
 
 
 def run_sample(project: Project, changes: Changes, files: Sequence[str]) -> SuiteReport:
@@ -112,19 +112,23 @@ def _sample(project: Project, files: Sequence[str]) -> SuiteRun:
     return run_unpatched(project, Stage(files, selection=Selection(each=seconds / 10, total=seconds)))
 
 
+def _closest(project: Project, changes: Changes, files: Sequence[str]) -> tuple[Stage, SuiteRun]:
+    """A file that keeps the runner from starting stands in the way only if it is the closest of all."""
+    stage = Stage(files)
+    before = run_unpatched(project, stage)
+    if is_sampled(project) and not before.statuses and not before.stopped:
+        able = [path for path in files if _sample(project, [path]).statuses]
+        if set(able).issuperset(files_to_sample(project.snapshot, [changes])[:1] or files):
+            return Stage(able), run_unpatched(project, Stage(able))
+    return stage, before
+
+
 def run_closest(project: Project, changes: Changes) -> SuiteReport:
     """Run the tests that reach the change, or the user's `--test` command."""
     files = [] if project.settings.test else tests_reaching(project.snapshot, changes)
     if not files and not project.settings.test:
         return SuiteReport()
-    stage = Stage(files)
-    before = run_unpatched(project, stage)
-    if is_sampled(project) and not before.statuses and not before.stopped:
-        # A file that keeps the runner from starting stands in the way only if it is the closest of all.
-        able = [path for path in files if _sample(project, [path]).statuses]
-        if set(able).issuperset(files_to_sample(project.snapshot, [changes])[:1] or files):
-            stage = Stage(able)
-            before = run_unpatched(project, stage)
+    stage, before = _closest(project, changes, files)
     if _all_excluded(before):
         return SuiteReport()
     patience = min(project.settings.test_timeout, 20 + 10 * before.seconds)
@@ -144,9 +148,13 @@ def run_rest(project: Project, changes: Changes) -> SuiteReport:
         before = pool.submit(run_unpatched, project, stage)
         after = run_stage(project, stage, changes, project.settings.test_timeout)
     # Where no test is known to reach the change, any might.
-    unreached = not stage.files or _all_excluded(run_unpatched(project, Stage(stage.files)))
+    closest = _closest(project, changes, stage.files)[1] if stage.files else None
+    unreached = not closest or _all_excluded(closest)
     required = unreached and (has_tests(project.snapshot) or bool(before.result().statuses))
-    return _compare(project, stage, before.result(), after, required=required)
+    report = _compare(project, stage, before.result(), after, required=required)
+    # Only pytest can be told to leave out the closest files, which are not to count twice.
+    again = before.result().passed & after.passed & (closest.passed if closest else set[str]())
+    return report.model_copy(update={"kept": report.kept - len(again)})
 
 
 def run_as_delivered(project: Project, changes: Changes) -> SuiteReport:

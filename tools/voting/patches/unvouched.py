@@ -6,6 +6,7 @@ Many are wrong. They order the candidates and show where these differ, and are n
 import ast
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from pydantic import ConfigDict
@@ -101,14 +102,15 @@ def _collect(snapshot: Snapshot, offers: Sequence[Offer]) -> Unvouched:
                 batch.support.update({path: data} if new or not path.endswith(".py") else {})
                 continue
             old = parse_python(snapshot.read(path) or b"") or ast.Module([], [])
-            tests = new_tests(old, new)
-            usable |= bool(tests)
-            found.rewritten.extend(name for name, _ in tests_in(old) if name in tests)
-            # A test that two sources bring counts once.
-            tests = {name: node for name, node in tests.items() if (name, ast.dump(node)) not in known}
-            known |= {(name, ast.dump(node)) for name, node in tests.items()}
-            if tests:
-                batch.modules[_beside(path, index)] = instrument(new, tests, found.claims)
+            with suppress(RecursionError):  # Python parses deeper expressions than `ast` can write back.
+                tests = new_tests(old, new)
+                # A test that two sources bring counts once.
+                keys = {name: (name, ast.dump(node)) for name, node in tests.items()}
+                if fresh := {name: node for name, node in tests.items() if keys[name] not in known}:
+                    batch.modules[_beside(path, index)] = instrument(new, fresh, found.claims)
+                known.update(keys.values())
+                found.rewritten.extend(name for name, _ in tests_in(old) if name in tests)
+                usable |= bool(tests)
         if not usable:
             found.notes.append(
                 f"{offer.name} was left out: {offer.flaw or 'it adds no test that can be read'}"

@@ -113,5 +113,8 @@ def _read_offer(project: Project, file: Path) -> Offer:
     folder, place = runner_folder(project.snapshot), file.resolve().parent
     if place.is_relative_to(project.root / folder) and place != project.root:
         folder = f"{place.relative_to(project.root)}/"
-    source = as_tests(read_python(file))
+    try:
+        source = as_tests(read_python(file))
+    except RecursionError as error:
+        raise UsageError(f"{file} nests its expressions too deeply") from error
     return Offer(name=str(file), files={f"{folder}test_unvouched_{file.name}": source.encode()})

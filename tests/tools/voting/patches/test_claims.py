@@ -99,3 +99,9 @@ def test_edits_that_no_other_patch_makes_count_for_nothing(patches):
     ]
 
     assert shared_edits(pool | {"0": pool["0"] + padding}) == shared_edits(pool)
+
+
+def test_a_claim_that_nests_too_deeply_is_left_out(vote, tmp_path):
+    flags = claims(tmp_path, {"deep.diff": adding(f"{TESTS}def test_deep():\n    assert {'1 + ' * 900}1\n")})
+
+    assert vote({"right": RIGHT}, *flags, repro=None)["notes"][0].startswith("deep.diff was left out")

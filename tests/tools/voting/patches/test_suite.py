@@ -140,6 +140,7 @@ unittest.main(None, argv=["x", *(sys.argv[3:] or ["near.test_calc"])])
         "verified",
         {"breaks.diff": "it breaks near.test_calc.T.test_low"},
     ), result["reason"]
+    assert "all 1 that passed" in check(result, "tests")["detail"]
 
 
 def test_the_closest_files_are_tests_of_the_changed_class(tmp_path):
