@@ -11,11 +11,11 @@ from ..core.results.typecheck import TypeIssue
 from ..core.results.vote import Cluster, VoteResult
 from ..prompts import render
 from ..tools.typecheck.check import typecheck
-from ..tools.voting.patches.evidence import tests_check
+from ..tools.voting.patches.evidence import listing, tests_check
 from ..tools.voting.patches.quoted import module_name
 from ..tools.voting.patches.sameness import sameness_check
 from ..tools.voting.patches.signature_probes import signature_probes
-from ..tools.voting.patches.trial import Kit, confirm, try_candidate, with_probes
+from ..tools.voting.patches.trial import Kit, Trial, confirm, try_candidate, with_probes
 from ..tools.voting.verdict import decide
 from .answers import read_tagged
 from .briefing import excerpts
@@ -73,7 +73,8 @@ def judge(state: State, context: Context) -> Update:
         evidence = [
             Check(name="types", status="passed", detail=f"{trial.checker} is clean, with nothing silenced"),
             tests_check(trial),
-            sameness_check(project, state.kit, candidate.changes),
+            *_still_failing(trial),
+            sameness_check(project, state.kit, candidate.changes, typecheck(project).errors),
             *(Check(name="behaviour", status="short", detail=doubt) for doubt in trial.doubts[:2]),
         ]
     verdict, reason = decide(evidence)
@@ -81,6 +82,13 @@ def judge(state: State, context: Context) -> Update:
         verdict=verdict, reason=reason, winner=name, clusters=[Cluster(members=[name])], evidence=evidence
     )
     return {"trials": {name: trial}, "ballot": ballot}
+
+
+def _still_failing(trial: Trial) -> list[Check]:
+    """A test that the type error broke says what the repair should have done."""
+    failing = trial.tests.failing if trial.tests else []
+    detail = f"tests that reach the repair fail with it too: {listing(failing)}"
+    return [Check(name="tests", status="short", detail=detail)] if failing else []
 
 
 def _written(state: State, context: Context, kit: Kit, errors: list[TypeIssue]) -> Kit:

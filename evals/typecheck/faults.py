@@ -10,7 +10,7 @@ from ...tools.repo.files import looks_like_test
 from ...tools.repo.snapshot import Snapshot
 from ...tools.repo.source import parse_python
 from ...tools.typecheck.checker import TYPESCRIPT
-from ...tools.typecheck.silencing.typescript import parse_typescript
+from ...tools.typecheck.syntax import parse_typescript
 
 _PYTHON_TYPES = {b"int": b"str", b"str": b"int", b"bool": b"str", b"float": b"str", b"bytes": b"str"}
 _TYPESCRIPT_TYPES = {b"number": b"string", b"string": b"number", b"boolean": b"string"}

@@ -89,7 +89,8 @@ def cold_run(project: Project, changes: Changes, program: Path | None = None) ->
             ".",
         ],
         "pyright": [node, script, "--pythonpath", sys.executable],
-        "tsc": [node, script, "--noEmit", "--pretty", "false", "--noErrorTruncation"],
+        # The order of a union's members depends on `--incremental`, which the product passes too.
+        "tsc": [node, script, "--noEmit", "--incremental", "--pretty", "false", "--noErrorTruncation"],
     }[name]
     readable = [node, program.parent if program and name == "mypy" else installation(script)]
     with workspace(project, changes) as space:

@@ -1,6 +1,5 @@
 """`typecheck --fix`."""
 
-
 from support.fixing import edit, model
 from support.projects import commit, run_json
 from support.providers import MODELS
@@ -54,6 +53,20 @@ def test_a_changed_statement_that_no_probe_runs_goes_to_review(tmp_path, server)
 
     assert (result["verdict"], result["errors"]) == ("review", [])
     assert "calc.py:3" in result["reason"]
+
+
+def test_a_repair_that_leaves_a_test_failing_goes_to_review(tmp_path, server):
+    tests = """from calc import label
+def test_few():
+    assert label(1) == "few"
+def test_many():
+    assert label(10**7) == "many: 10000000"
+"""
+    files = {"calc.py": SOURCE, "test_calc.py": tests}
+    _, result = repair(tmp_path, server, edit('" + count', '" + hex(count)') + ANNOTATE, files=files)
+
+    assert (result["verdict"], result["errors"]) == ("review", [])
+    assert "fail with it too: test_calc.py::test_many" in result["reason"]
 
 
 def test_a_clean_project_needs_no_model(tmp_path, server):

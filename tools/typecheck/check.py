@@ -18,10 +18,11 @@ from .runs import errors_in
 from .step import Step
 from .tsc import TSC
 
-__all__ = ["CHECKERS", "all_errors", "checker_for", "error_hash", "new_errors", "typecheck"]
+__all__ = ["CHECKERS", "NO_SUCH_MEMBER", "all_errors", "checker_for", "error_hash", "new_errors", "typecheck"]
 
 # Where a project configures several for one language, or none, the first applies.
 CHECKERS = {checker.name: checker for checker in (MYPY, PYRIGHT, TSC)}
+NO_SUCH_MEMBER = ("attr-defined", "reportAttributeAccessIssue", "TS2339", "TS2551")
 
 
 def checker_for(project: Project, changes: Changes | None = None) -> str | None:
@@ -34,10 +35,11 @@ def checker_for(project: Project, changes: Changes | None = None) -> str | None:
 
 def all_errors(project: Project, changes: Changes | None = None) -> list[TypeIssue]:
     """Return every error in the project with `changes`, whose edits to settings have no effect."""
-    name = checker_for(project)
-    if name is None:
-        return []
-    return errors_in(CHECKERS[name], project, _effective(CHECKERS[name], project, changes or {}), None)
+    return [
+        error
+        for checker in _for_whole(project)
+        for error in errors_in(checker, project, _effective(checker, project, changes or {}), None)
+    ]
 
 
 def new_errors(project: Project, changes: Changes, base: Changes | None = None) -> list[TypeIssue]:
@@ -54,8 +56,8 @@ def typecheck(
 ) -> TypecheckResult:
     """Return the errors that `changes` bring or, given None, all of them."""
     touched = [] if changes is None else _checkers(project, Step(project.snapshot, base or {}, changes).files)
-    name = "+".join(checker.name for checker in touched) or checker_for(project)
-    if name is None:
+    name = "+".join(checker.name for checker in touched or _for_whole(project))
+    if not name:
         raise UsageError(f"{project.root} has no Python or TypeScript files to check")
     errors = all_errors(project) if changes is None else new_errors(project, changes, base)
     return TypecheckResult(checker=name, errors=errors, hash=error_hash(errors), only_new=changes is not None)
@@ -75,6 +77,13 @@ def _new(checker: Checker, project: Project, step: Step) -> list[TypeIssue]:
 
 def _effective(checker: Checker, project: Project, changes: Changes) -> Changes:
     return {path: data for path, data in changes.items() if not checker.is_setting(project.snapshot, path)}
+
+
+def _for_whole(project: Project) -> list[Checker]:
+    """The checker that was named, or one for each language. Stray TypeScript without settings is left out."""
+    ranked = _checkers(project, None)
+    others = [one for one in ranked[1:] if one.suffixes == PYTHON or one.configured(project.snapshot)]
+    return ranked[:1] + ([] if project.settings.checker else others)
 
 
 def _checkers(project: Project, changes: Collection[str] | None) -> list[Checker]:

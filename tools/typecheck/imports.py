@@ -12,7 +12,8 @@ from typing import NamedTuple
 Module = tuple[str, ...]
 
 _STATEMENT = re.compile(
-    r"(?:from[ \t]*([.\w]+)[ \t\\\n]*import|import(?=[ \t]))[ \t]*(\((?:#[^\n]*|[^)#])*+\)|(?:\\\n|[^\n;#])*)"
+    r"(?:from[ \t]*([.\w]+)(?:[ \t]|\\\n)*import|import(?=[ \t]))"
+    r"[ \t]*(\((?:#[^\n]*|[^)#])*+\)|(?:\\\n|[^\n;#])*)"
 )
 _VALUE = re.compile(r"(?:[(\[=,:]|return)\s*+(?:\w++\.)*+(\w++)(?= *[,)\]}\n#])")
 _ITEM = re.compile(r"#[^\n]*|([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")

@@ -22,16 +22,17 @@ _DRIVER = Path(__file__).parent / "guest/run_mypy.py"
 _FIRST_WITH_JSON = (1, 11)
 
 _E, _A = '"(?P<expected>.+?)"', '"(?P<actual>.+?)"'
+# A few types, such as Module and overloaded function, are printed without quotes.
+_BARE_E, _BARE_A = (f'"?(?P<{role}>(?<=").+?(?=")|[^",]+?)"?' for role in ("expected", "actual"))
 _CONFLICTS = (
     r'(?m)\ADict entry \d+ has incompatible type (?P<actual>".+?": ".+?"); '
     r'expected (?P<expected>".+?": ".+?")$',
-    # A few types, such as Module and overloaded function, are printed without quotes.
-    r'(?m)\A(?!\w+ comprehension).* has incompatible (?:item )?type "?(?P<actual>.+?)"?; '
-    r'expected (?:type )?"?(?P<expected>.+?)"?$',
+    rf"(?m)\A(?!\w+ comprehension).* has incompatible (?:item )?type {_BARE_A}; "
+    rf"expected (?:type )?{_BARE_E}$",
     r"(?m)\A\w+ comprehension has incompatible type \w+\[(?P<actual>.+?)\]; "
     r"expected \w+\[(?P<expected>.+)\]$",
-    rf"(?m)\A.*\((?:got|actual type|expression has type|\w+ has type|imported name has type) {_A}, "
-    rf"(?:expected|expected type|base class \S+ defined the type as|.+? has type) {_E}\)$",
+    rf"(?m)\A.*\((?:got|actual type|expression has type|\w+ has type|imported name has type) {_BARE_A}, "
+    rf"(?:expected type|expected|base class \S+ defined the type as|.+? has type) {_BARE_E}\)$",
     rf'(?m)\AInvalid index type {_A} for ".+"; expected type {_E}$',
     rf"(?m)\AReturn type {_A} of \S+ incompatible with return type {_E} in supertype",
     rf"(?m)\AArgument \d+ of .* supertype defines the argument type as {_E}$",

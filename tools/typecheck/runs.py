@@ -16,6 +16,7 @@ from ..repo.project import Project
 from ..repo.snapshot import Changes, digest, signature
 from ..repo.workspace import workspace
 from .checker import Checker, Scope, source_lines
+from .generated import with_generated
 
 _KEPT_RUNS = 200
 _SNIPPET_CHARS = 300
@@ -24,6 +25,7 @@ _SCHEMA = "CREATE TABLE runs (key TEXT UNIQUE NOT NULL, errors BLOB NOT NULL)"
 
 def errors_in(checker: Checker, project: Project, changes: Changes, scope: Scope) -> list[TypeIssue]:
     """Return the errors in `scope`, sorted. Callers that ask the same at once share one run."""
+    project = with_generated(project, checker.suffixes)
     key = _key(checker, project, changes, scope)
     with FileLock(home("typecheck") / f"{key[:2]}.lock"):
         with _store() as db:

@@ -12,7 +12,8 @@ from ..repo.snapshot import Snapshot, digest
 from ..repo.workspace import Workspace
 from .checker import JAVASCRIPT, TYPESCRIPT, Checker, Scope, conflict, execute, failure
 from .config import beside, read_table, strings
-from .node import find_node, in_node_modules, installation
+from .node import find_node, in_node_modules, inside, installation, link_own_packages
+from .syntax import parse_typescript
 
 _SETTINGS = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
 _DEFAULTS = {
@@ -26,6 +27,7 @@ _DEFAULTS = {
 }
 _ERROR = re.compile(r"^(?:(\S.*?)\((\d+),(\d+)\): )?error (TS\d+): (.*(?:\n +.*)*)", re.MULTILINE)
 _SYNTAX = re.compile(r"TS(1\d{3}|170\d\d|80\d\d|2657|2809)")
+_UNKNOWN_IMPORT = re.compile(r"TS(70\d\d|1192|2305|2306|2347|2503|2614|2694|2709|2724|2749)")
 _ANYTHING = "declare const anything: any;\nexport = anything;\n"
 
 _E, _A = "'(?P<expected>.+?)'", "'(?P<actual>.+?)'"
@@ -98,29 +100,46 @@ def _program(project: Project) -> Path:
 
 
 def _run(space: Workspace, _: Scope) -> list[TypeIssue]:
+    link_own_packages(space)
     projects = _projects(space.project.snapshot)
     if not projects:
         (space.path / "tsconfig.json").write_text(json.dumps({"compilerOptions": _DEFAULTS}))
     errors: list[TypeIssue] = []
     for config, referred_to in (projects or {"tsconfig.json": False}).items():
         found = _compile(space, config, referred_to)
-        if found and all(_SYNTAX.fullmatch(error.code) for error in found):
-            # While any file has broken syntax, tsc checks no types at all.
-            broken = {error.path for error in found}
-            _replace_with_anything(space, broken)
-            found += [error for error in _compile(space, config, referred_to) if error.path not in broken]
+        # While any file has broken syntax, tsc checks no types at all.
+        if all(_SYNTAX.fullmatch(error.code) for error in found) and (broken := _set_aside(space, found)):
+            others = [error for error in _compile(space, config, referred_to) if error.path not in broken]
+            found = [error for error in found if error.path in broken]
+            found += [error for error in others if not _for_lack_of(broken, space, error)]
         # Projects that share a file each report its errors.
         known = set(errors)
         errors += [error for error in found if error not in known]
     return errors
 
 
-def _replace_with_anything(space: Workspace, paths: set[str]) -> None:
-    for path in paths:
-        file = (space.path / path).resolve()
-        # The paths come from a program that the project may have supplied.
-        if file.is_relative_to(space.path) and file.is_file():
-            file.write_text("" if path.endswith(JAVASCRIPT) else _ANYTHING)
+def _set_aside(space: Workspace, errors: list[TypeIssue]) -> set[str]:
+    """Replace the files that do not parse. Many other errors have a code like a syntax error's."""
+    paths = {error.path for error in errors}
+    broken = {path for path in paths if parse_typescript(path, _content(space, path)).has_error}
+    for path in broken:
+        (space.path / path).write_text("" if path.endswith(JAVASCRIPT) else _ANYTHING)
+    return broken
+
+
+def _for_lack_of(broken: set[str], space: Workspace, error: TypeIssue) -> bool:
+    """Whether the error may come only from importing a file that was replaced."""
+    if not _UNKNOWN_IMPORT.fullmatch(error.code):
+        return False
+    stems = {Path(path).parent.name if Path(path).stem == "index" else Path(path).stem for path in broken}
+    text = _content(space, error.path).decode(errors="replace")
+    return not stems.isdisjoint(re.findall(r"/([\w.-]+?)(?:\.[cm]?[jt]sx?)?[\"']", text))
+
+
+def _content(space: Workspace, path: str) -> bytes:
+    """The path comes from a program that the project may have supplied."""
+    file = inside(space.path, path)
+    return file.read_bytes() if file else b""
 
 
 def _compile(space: Workspace, config: str, referred_to: bool) -> list[TypeIssue]:

@@ -168,6 +168,11 @@ def test_a_checker_that_cannot_apply_is_refused(project, name, cause):
         ("List comprehension has incompatible type List[set[int]]; expected List[str]", "str", "set[int]"),
         ('Return type "int" of "f" incompatible with return type "str" in supertype "A"', "str", "int"),
         ('Item "None" of "str | None" has no attribute "upper"', None, "str | None"),
+        (
+            'Incompatible types in assignment (expression has type "tuple[a, b]", variable has type Module)',
+            "Module",
+            "tuple[a, b]",
+        ),
         ('Name "x" is not defined', None, None),
     ],
 )

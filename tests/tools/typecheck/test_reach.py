@@ -2,6 +2,7 @@ import pytest
 
 from support.projects import write
 from vouchgraph.tools.repo.snapshot import take_snapshot
+from vouchgraph.tools.typecheck.imports import Imports
 from vouchgraph.tools.typecheck.reach import reach
 from vouchgraph.tools.typecheck.step import Step
 
@@ -82,3 +83,9 @@ def test_a_name_dropped_from_the_exports_reaches_its_users(tmp_path):
 
 def test_a_change_that_renames_modules_reaches_everything(scope):
     assert scope({"pkg/__init__.py": None}) is None
+
+
+def test_a_comment_does_not_hide_the_import_below_it():
+    imports = Imports({"app.py": "# Adapted from Django\nimport util as u\nfrom a \\\n  import b\n"})
+    assert [found.bound for found in imports.of(("util",))] == ["util", "u"]
+    assert [found.name for found in imports.of(("a",))] == ["b"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from vouchgraph.core.results.typecheck import TypeIssue
 from vouchgraph.tools.voting.patches.erasure import runtime_tokens
 from vouchgraph.tools.voting.patches.sameness import sameness_check
 from vouchgraph.tools.voting.patches.statements import altered
@@ -27,6 +28,12 @@ def width(text: str, limit: int | None = None) -> int:
 def first(shapes: "list[Shape]") -> None: ...
 
 class Shape: ...
+
+def fee(code: str | None) -> int:
+    return 0 if code.upper() == "SAVE10" else 10
+
+def loud(name: str) -> str:
+    return name.uper()
 """
 
 
@@ -46,6 +53,10 @@ class Shape: ...
             "short",
             ":5",
         ),
+        ("name.uper()", '""', "short", "no longer uses name"),
+        ("return name.uper()", "raise TypeError(name)", "short", "calc.py:26, and no probe"),
+        ('"n=" + count', '"" if count == 86400 else f"n={count}"', "short", "calc.py:4 both ways"),
+        ("code.upper()", "(code or '').lower()", "short", "'SAVE10') gave 0"),
         ('"list[Shape]"', "list[Shape]", "short", "now gives raises NameError"),
     ],
 )
@@ -53,7 +64,7 @@ def test_only_a_repair_that_is_seen_to_keep_behaviour_passes(project, old, new, 
     assert old in SOURCE
     changes = {"calc.py": SOURCE.replace(old, new).encode()}
 
-    check = sameness_check(project({"calc.py": SOURCE}), Kit(for_repair=True), changes)
+    check = sameness_check(project({"calc.py": SOURCE}), Kit(for_repair=True), changes, [])
 
     assert (check.status, detail in check.detail) == (status, True), check.detail
 
@@ -72,13 +83,15 @@ def test_only_a_repair_that_is_seen_to_keep_behaviour_passes(project, old, new, 
             "str",
             False,
         ),
+        ("def main(code: int): ...\ntyper.run(main)\n", "int", "str", False),
+        ("@functools.cache\ndef f(code: int): ...\nmap(f, [])\n", "int", "str", True),
         ("class User(Base):\n    x: int\n", "int", "str", False),
         ("@app.get('/')\ndef f() -> int:\n    return 1\n", "int", "str", False),
         ("def f():\n    global a\n    a = b = 1\n", "global a", "global b", False),
     ],
 )
 def test_annotations_count_where_a_library_may_read_them(source, old, new, runs_alike):
-    assert (altered(source.encode(), source.replace(old, new).encode()) == ([], [])) == runs_alike
+    assert (altered(source.encode(), source.replace(old, new).encode()) == ([], [], [])) == runs_alike
 
 
 @pytest.mark.parametrize(
@@ -101,3 +114,35 @@ export function f(a: string): string { return a + 1 }
 """
     before, after = (runtime_tokens("a.ts", text.encode()) for text in (source, source.replace(old, new)))
     assert (before == after) == runs_alike
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new", "detail"),
+    [
+        (
+            {"calc.py": "import os\nURL = os.environ['URL']\nclass A:\n    def me(self) -> int: ...\n"},
+            "int",
+            "A",
+            "could not be run: importing('calc') raises KeyError",
+        ),
+        (
+            {"calc.py": "def name(user: 'User'): ...\n", "users.py": "import calc\nclass User: ...\n"},
+            "def",
+            "from users import User\ndef",
+            "importing('users') gave 'users', and now gives raises ImportError",
+        ),
+        (
+            {"calc.py": "class Cart:\n    def show(self) -> int:\n        return self.totl\n"},
+            "    def",
+            "    totl: int\n    def",
+            "member used at calc.py:3 now exists",
+        ),
+    ],
+)
+def test_a_change_of_types_alone_can_still_be_wrong(project, files, old, new, detail):
+    changes = {"calc.py": files["calc.py"].replace(old, new).encode()}
+    errors = [TypeIssue(path="calc.py", line=3, code="attr-defined", message="")]
+
+    check = sameness_check(project(files), Kit(for_repair=True), changes, errors)
+
+    assert (check.status, detail in check.detail) == ("short", True), check.detail

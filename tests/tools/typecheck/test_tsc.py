@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from vouchgraph.core.errors import CheckerError
@@ -35,9 +37,10 @@ def test_broken_settings_are_neither_clean_nor_type_errors(project):
         all_errors(project({"tsconfig.json": settings, "a.ts": PRICE}))
 
 
-def test_a_missing_tsc_is_named_and_not_downloaded(project, monkeypatch):
+def test_a_missing_tsc_is_named_and_not_downloaded(project, monkeypatch, tmp_path):
     shop = project({"a.ts": PRICE})
-    monkeypatch.setenv("PATH", "")
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(CheckerError, match="npm install"):
         all_errors(shop)
 
@@ -56,3 +59,43 @@ def test_output_is_read_with_its_details():
     )
     assert (first.path, first.line, first.expected, first.actual) == ("a (1).ts", 3, "Row", '{ k: "it\'s"; }')
     assert (second.code, second.expected, second.actual) == ("TS2741", "Row", "{}")
+
+
+@pytest.mark.usefixtures("tsc")
+def test_a_monorepo_is_checked_against_the_changed_package_and_generated_code(project):
+    files = {
+        ".gitignore": "generated/\n",
+        "tsconfig.json": f'{{"compilerOptions": {{{OPTIONS}}}}}',
+        "lib/index.ts": PRICE,
+        "generated/api.ts": "export const count = 2\n",
+        "app.ts": 'import { price } from "@shop/lib"\nimport { count } from "./generated/api"\nprice(count)\n',
+        "node_modules/@shop/other/index.ts": "",
+    }
+    shop = project(files)
+    (shop.root / "node_modules/@shop/lib").symlink_to("../../lib")
+    [error] = all_errors(shop, {"lib/index.ts": b"export function price(count: string) {}\n"})
+    assert (error.path, error.code) == ("app.ts", "TS2345")
+
+
+@pytest.mark.usefixtures("tsc")
+@pytest.mark.parametrize("flaw", ['import { Unit } from "./unit"', "const = ("])
+def test_a_flaw_in_one_file_invents_no_error_in_its_importers(project, flaw):
+    files = {
+        "tsconfig.json": f'{{"compilerOptions": {{{OPTIONS}, "verbatimModuleSyntax": true}}}}',
+        "unit.ts": "export interface Unit {}\n",
+        "a.ts": f"export interface P {{}}\nexport const xs = [1]\n{flaw}\n",
+        "b.ts": 'import { xs, type P } from "./a"\nexport const p: P = {}\nxs.map(x => x)\n',
+    }
+    assert {error.path for error in all_errors(project(files))} == {"a.ts"}
+
+
+@pytest.mark.usefixtures("tsc")
+def test_each_language_is_checked_and_ignored_python_is_read(project):
+    files = {
+        "web/tsconfig.json": f'{{"compilerOptions": {{{OPTIONS}}}}}',
+        "web/a.ts": "export const a: string = 1\n",
+        ".gitignore": "gen/\n",
+        "gen/api.py": "def f(x: int) -> None: ...\n",
+        "app.py": "from gen.api import f\nf('x')\n",
+    }
+    assert {error.code for error in all_errors(project(files))} == {"TS2322", "arg-type"}

@@ -25,6 +25,10 @@ _DIRECTIVE = re.compile(
     r"#\s*((?:type|pyright|ty|pyrefly)\s*:\s*ignore(?:\[[^\]]*\])?|(?:mypy|pyright)\s*:.*)"
 )
 _TYPE_COMMENT = re.compile(r"#\s*type:\s*(?!ignore)(.+)")
+_BARE_GENERIC = re.compile(
+    r"(?<![\w'])(list|dict|set|frozenset|tuple|deque|defaultdict|(?:Mutable)?(?:Sequence|Mapping|Set)|Collection"
+    r"|(?:Async)?(?:Iterable|Iterator|Generator)|Callable|Awaitable|Coroutine)(?![\w\[])"
+)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -80,12 +84,14 @@ class _Reader:
         self.names = names
         self.survey = Survey()
         self.scopes: dict[int, str] = {}
+        self.harmless: set[ast.AST] = set()
 
     def read(self, tree: ast.Module) -> None:
         for node in ast.walk(tree):
             for alias in node.names if isinstance(node, ast.Import) else []:
                 if alias.name in ("typing", "typing_extensions"):
                     self.names[f"module {alias.asname or alias.name}"] = "typing"
+        self._read_promises(tree)
         pending: list[tuple[ast.AST, str]] = [(tree, "")]
         while pending:
             node, scope = pending.pop()
@@ -98,6 +104,32 @@ class _Reader:
             self._count(node, scope)
             children = [*ast.iter_child_nodes(node), *self._declare(node, scope)]
             pending += [(child, scope) for child in reversed(children)]
+
+    def _read_promises(self, tree: ast.Module) -> None:
+        """Names that only the checker has: an import under `TYPE_CHECKING`, or a bare declaration."""
+        nodes = list(ast.walk(tree))
+        types = {part for node in nodes for _, kind in _slots(node) if kind for part in ast.walk(kind)}
+        loaded = {node.id for node in nodes if isinstance(node, ast.Name) and node not in types}
+        bare = {node.target for node in nodes if isinstance(node, ast.AnnAssign) and not node.value}
+        assigned = {
+            node.id
+            for node in nodes
+            if isinstance(node, ast.Name) and node not in bare
+            if isinstance(node.ctx, ast.Store)
+        }
+        fields = {part for node in nodes if isinstance(node, ast.ClassDef) for part in node.body}
+        for node in nodes:
+            if isinstance(node, ast.If) and _meaning(node.test, self.names) == "TYPE_CHECKING":
+                imports = [one for one in node.body if isinstance(one, ast.Import | ast.ImportFrom)]
+                if len(imports) == len(node.body) and not node.orelse:
+                    self.harmless.add(node.test)
+                names = {(a.asname or a.name).partition(".")[0] for one in imports for a in one.names}
+                for name in sorted(names & loaded):
+                    self.survey.escapes["", f"an import of `{name}` that only the checker sees"].append("")
+            elif isinstance(node, ast.AnnAssign) and node.target in bare and node not in fields:
+                name = ast.unparse(node.target)
+                if name.isidentifier() and name not in assigned:
+                    self.survey.escapes["", f"a declaration of `{name}` with no value"].append("")
 
     def read_comments(self, text: str) -> None:
         code: dict[int, str] = {}
@@ -119,8 +151,11 @@ class _Reader:
         self.survey.lines.update(filter(None, code.values()))
 
     def _escapes(self, node: ast.AST) -> Iterator[str]:
-        if meaning := _meaning(node, self.names):
+        if node not in self.harmless and (meaning := _meaning(node, self.names)):
             yield f"`{meaning}`"
+        for _, annotation in _slots(node):
+            for name in _BARE_GENERIC.findall(_spelling(annotation)) if annotation else ():
+                yield f"`{name}` without its arguments"
         match node:
             case ast.Call(func=ast.Name(id=name)) if name in _DYNAMIC and name not in self.names:
                 yield f"`{name}`"

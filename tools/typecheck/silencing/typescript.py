@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from ..syntax import parse_typescript
 from .survey import Survey
 
 _DIRECTIVE = re.compile(
@@ -47,16 +47,6 @@ _TYPED = {
     "property_signature",
 }
 _JUMPS = {"return_statement", "throw_statement", "break_statement", "continue_statement"}
-
-
-def parse_typescript(path: str, data: bytes) -> Node:
-    """The grammar with JSX reads JavaScript too, but takes `<T>value` for an element."""
-    grammar = (
-        tree_sitter_typescript.language_typescript
-        if path.endswith("ts")
-        else tree_sitter_typescript.language_tsx
-    )
-    return Parser(Language(grammar())).parse(data).root_node
 
 
 def survey_typescript(path: str, text: str) -> Survey:
@@ -104,6 +94,8 @@ def _escapes(node: Node) -> Iterator[str]:
         and (name := _text(node.child_by_field_name("function"))) in _UNTYPED_CALLS
     ):
         yield f"`{name}`, which gives `any`"
+    elif node.type == "type_query" and _text(node.named_children[0]) in _UNTYPED_CALLS:
+        yield "`any`"
     elif node.type == "if_statement" and _text(node.child_by_field_name("condition")) in (
         "(false)",
         "(true)",

@@ -3,14 +3,16 @@
 import ast
 import re
 
-from ...typecheck.silencing.typescript import parse_typescript
+from ...typecheck.syntax import parse_typescript
 
 _TYPING = ("typing", "typing_extensions", "collections.abc", "__future__")
-_INERT = {
-    f"{module}{name}"
-    for module in ("", "typing.", "dataclasses.", "abc.")
-    for name in ("dataclass", "NamedTuple", "TypedDict", "Protocol", "Generic", "ABC", "Exception", "object")
-}
+# Bases, decorators and callers that are known to read no annotation.
+_INERT = re.compile(
+    r"((typing|dataclasses|abc|functools|contextlib)\.)?(dataclass|NamedTuple|TypedDict|Protocol|Generic|ABC"
+    r"|Exception|object|(cached_)?property|\w+\.setter|(static|class|abstract)method|(lru_)?cache|wraps|final"
+    r"|override|(async)?contextmanager|map|filter|sorted|min|max|reduce|isinstance|issubclass|super|\w+\.sort)"
+    r"([(\[].*)?"
+)
 _TYPE_ONLY = (
     *("type_annotation", "type_arguments", "type_parameters", "type_predicate_annotation", "comment"),
     *("interface_declaration", "type_alias_declaration", "implements_clause", "function_signature"),
@@ -19,8 +21,7 @@ _TYPE_ONLY = (
 
 def without_types(tree: ast.Module) -> ast.Module:
     """Also gives each imported name a statement of its own, so that one more is an addition."""
-    sources = [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    return _Eraser(validating=any(name.endswith(".dataclasses") for name in sources)).visit(tree)
+    return _Eraser(tree).visit(tree)
 
 
 def runtime_tokens(path: str, data: bytes) -> list[bytes] | None:
@@ -46,33 +47,45 @@ def runtime_tokens(path: str, data: bytes) -> list[bytes] | None:
     return tokens
 
 
-class _Eraser(ast.NodeTransformer):
-    """`validating`: the module's `dataclass` is another library's, such as pydantic's."""
+def _are_inert(makers: list[ast.expr]) -> bool:
+    return all(_INERT.fullmatch(ast.unparse(one)) for one in makers)
 
-    def __init__(self, *, validating: bool) -> None:
-        self._validating = validating
+
+class _Eraser(ast.NodeTransformer):
+    def __init__(self, tree: ast.Module) -> None:
+        nodes = list(ast.walk(tree))
+        # The module's `dataclass` is another library's, such as pydantic's.
+        self._validating = any(
+            isinstance(node, ast.ImportFrom) and ".dataclasses" in (node.module or "") for node in nodes
+        )
+        self._handed_over = {
+            argument.id if isinstance(argument, ast.Name) else argument.attr
+            for node in nodes
+            if isinstance(node, ast.Call) and not _are_inert([node.func])
+            for argument in (*node.args, *(keyword.value for keyword in node.keywords))
+            if isinstance(argument, ast.Name | ast.Attribute)
+        }
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
         node.annotation = None
         return node
 
-    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
-        # A decorator may read the annotations, as web frameworks and validators do.
-        if any(
-            ast.unparse(one) not in ("property", "staticmethod", "classmethod") for one in node.decorator_list
-        ):
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.AST]:
+        """Web frameworks and validators read annotations. No call shows that, so they are kept outside."""
+        kept: list[ast.AST] = []
+        if node.name in self._handed_over or not _are_inert(node.decorator_list):
             signature = [ast.dump(part) for part in (node.args, node.returns) if part]
-            node.body = [ast.copy_location(ast.Expr(ast.Constant(str(signature))), node.body[0]), *node.body]
+            kept.append(ast.copy_location(ast.Expr(ast.Constant(str(signature))), node))
         node.returns = None
-        return self.generic_visit(node)
+        return [*kept, self.generic_visit(node)]
 
-    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
+    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> list[ast.AST]:
         return self.visit_FunctionDef(node)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         """An annotation in a class can make a field, and a base class or a decorator may validate by it."""
-        makers = {re.split(r"[(\[]", ast.unparse(one))[0] for one in (*node.bases, *node.decorator_list)}
-        reads = self._validating or bool(node.keywords) or not makers <= _INERT
+        makers = [*node.bases, *node.decorator_list]
+        reads = self._validating or node.keywords or node.name in self._handed_over or not _are_inert(makers)
         fields: list[ast.stmt] = []
         for one in node.body:
             if isinstance(one, ast.AnnAssign) and (makers or node.keywords):

@@ -12,7 +12,9 @@ from ..signatures import guess_arguments
 from .probes import Probe, ProbeSet
 from .quoted import module_name
 
-_FUNCTIONS, _PARAMETERS, _INPUTS, _OTHER_INPUTS = 10, 4, 16, 4
+IMPORTING = "importing("
+
+_FUNCTIONS, _PARAMETERS, _INPUTS, _OTHER_INPUTS, _LITERALS = 10, 4, 16, 4, 12
 _OTHER_TYPES = ("int", "float", "str", "list[int]", "list[str]", "dict[str, int]")
 
 # What a call prints, and what it leaves in its module's variables, is part of its outcome.
@@ -20,6 +22,10 @@ _OBSERVER = """
 import contextlib, importlib, io
 
 real = importlib.import_module({name!r})
+
+
+def importing(name):
+    return name
 
 
 def variables():
@@ -59,17 +65,22 @@ def signature_probes(
         concerned = [
             node for node in functions if any(node.lineno <= n <= (node.end_lineno or 0) for n in lines[path])
         ]
-        name = module_name(project, path)
-        calls = [f"bool(importlib.import_module({name!r}))"] + [
+        calls = [
             f"module.{node.name}({arguments})"
             for node in list(dict.fromkeys(concerned + functions))[:_FUNCTIONS]
             for variant, count in _variants(node, doubting and node in concerned)
             for seeds in guess_arguments(variant)[:1]
             for arguments in (*seeds, *grow(seeds, count, loose=True))
         ]
-        probes = [Probe(call=call) for call in dict.fromkeys(calls)]
-        sets.append(ProbeSet(source=_OBSERVER.format(name=name), probes=probes, grown=True))
+        sets.append(import_probe(project, path, list(dict.fromkeys(calls))))
     return sets
+
+
+def import_probe(project: Project, path: str, calls: Sequence[str] = ()) -> ProbeSet:
+    """Import the file before any other, then make the calls."""
+    name = module_name(project, path)
+    probes = [Probe(call=call) for call in (f"{IMPORTING}{name!r})", *calls)]
+    return ProbeSet(source=_OBSERVER.format(name=name), probes=probes, grown=True)
 
 
 def _variants(function: ast.FunctionDef, doubting: bool) -> Iterator[tuple[ast.FunctionDef, int]]:
@@ -79,14 +90,30 @@ def _variants(function: ast.FunctionDef, doubting: bool) -> Iterator[tuple[ast.F
     required.args = copy.copy(function.args)
     required.args.defaults, required.args.kw_defaults = [], [None] * len(function.args.kwonlyargs)
     yield required, _INPUTS
+    literals = list(dict.fromkeys(_compared(function)))[:_LITERALS] if doubting else []
     for place, parameter in enumerate(_parameters(required)[:_PARAMETERS]):
         declared = ast.unparse(parameter.annotation) if parameter.annotation else ""
         optional = "None" in declared or "Optional" in declared
-        for kind in ("None",) if optional else _OTHER_TYPES if doubting else ():
+        kinds = dict.fromkeys(("None",) if optional else _OTHER_TYPES if doubting else (), _OTHER_INPUTS)
+        kinds |= {f"Literal[{value!r}]": 0 for value in literals if type(value).__name__ in declared}
+        for kind, count in kinds.items():
             variant = copy.copy(required)
             variant.args = copy.deepcopy(required.args)
             _parameters(variant)[place].annotation = parse_expression(kind)
-            yield variant, _OTHER_INPUTS
+            yield variant, count
+
+
+def _compared(function: ast.FunctionDef) -> Iterator[str | int]:
+    """The values that the function tests for, and their neighbours."""
+    for test in ast.walk(function):
+        for node in ast.walk(test) if isinstance(test, ast.Compare | ast.Dict | ast.MatchValue) else ():
+            match node:
+                case ast.Constant(value=str(text)):
+                    yield from (text, text.swapcase())
+                case ast.Constant(value=int(number)):
+                    yield from (number, number + 1)
+                case _:
+                    pass
 
 
 def _parameters(function: ast.FunctionDef) -> list[ast.arg]:

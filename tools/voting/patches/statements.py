@@ -13,33 +13,49 @@ _Block = ast.stmt | ast.excepthandler | ast.match_case
 
 
 class Statement(NamedTuple):
-    """`text` leaves out the statements inside this one. `imports` is the name that an import binds."""
+    """`text` leaves out the statements inside this one. `imports` is the name that an import binds.
+
+    One that `guards` is a `raise` that takes no other statement's place.
+    """
 
     text: str
     lines: range
     in_function: bool
-    raises: bool
+    guards: bool
     imports: str | None
+    reads: frozenset[str]
 
 
-def altered(old: bytes, new: bytes) -> tuple[list[Statement], list[Statement]]:
-    """Return the old statements that change, go or get a new neighbour, and the new ones."""
+class Edit(NamedTuple):
+    """Old statements that change, go or get a new neighbour; new ones; and the names that they give up."""
+
+    gone: list[Statement]
+    added: list[Statement]
+    dropped: list[str]
+
+
+def altered(old: bytes, new: bytes) -> Edit:
     trees = [without_types(parse_python(data) or ast.Module([], [])) for data in (old, new)]
     before, after = (list(_statements(tree, 0, False)) for tree in trees)
     taken = {*vars(builtins), "*", *_bound(trees[0])}
-    gone: list[Statement] = []
-    added: list[Statement] = []
-    matcher = difflib.SequenceMatcher(None, *([one.text for one in side] for side in (before, after)), False)
+    edit = Edit([], [], [])
+    matcher = difflib.SequenceMatcher(None, [s.text for s in before], [s.text for s in after], autojunk=False)
     for kind, start, end, first, last in matcher.get_opcodes():
         # One more import changes nothing that worked, unless it takes over a name.
         fresh = [one for one in after[first:last] if one.imports is None or one.imports in taken]
-        if kind != "equal":
-            gone += before[start:end]
-            added += fresh
-        if kind == "insert" and fresh and before:
+        stale = before[start:end]
+        if kind == "equal" or not (stale or fresh):
+            continue
+        if sum(not one.guards for one in fresh) < sum(not one.guards for one in stale):
+            fresh = [one._replace(guards=False) for one in fresh]
+        was, now = ({name for one in side for name in one.reads} for side in (stale, fresh))
+        if before and not stale:
             follows = start < len(before) and before[start].in_function == fresh[0].in_function
-            gone.append(before[start if follows else start - 1])
-    return gone, added
+            stale = [before[start if follows else start - 1]]
+        edit.gone.extend(stale)
+        edit.added.extend(fresh)
+        edit.dropped.extend(sorted(was - now) if len(now) < len(was) else [])
+    return edit
 
 
 def _bound(tree: ast.Module) -> Iterator[str]:
@@ -70,5 +86,7 @@ def _statements(node: ast.AST, depth: int, in_function: bool) -> Iterator[Statem
         single = isinstance(child, ast.Import | ast.ImportFrom) and len(child.names) == 1
         imports = next(_bound(ast.Module([child], []))) if single and isinstance(child, ast.stmt) else None
         inside = in_function or function
-        yield Statement(text, range(place.lineno, last + 1), inside, isinstance(child, ast.Raise), imports)
+        names = {name.id for part in own for name in ast.walk(part) if isinstance(name, ast.Name)}
+        lines, raises = range(place.lineno, last + 1), isinstance(child, ast.Raise)
+        yield Statement(text, lines, inside, raises, imports, frozenset(names - vars(builtins).keys()))
         yield from _statements(child, depth + 1, inside)
