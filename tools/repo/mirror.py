@@ -76,8 +76,11 @@ def _write(path: Path, data: bytes, entry: Entry) -> None:
 
 
 def _folders_of(files: Mapping[str, Entry]) -> set[str]:
-    folders = {path.rpartition("/")[0] for path in files}
-    return folders | {parent.as_posix() for folder in folders for parent in Path(folder).parents}
+    folders = {""}
+    for path in files:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    return folders
 
 
 def _walk(top: str, keep: set[str]) -> Iterator[tuple[str, os.stat_result]]:

@@ -19,11 +19,11 @@ from filelock import FileLock, Timeout
 from ...core.errors import VouchError
 from ...core.home import home, project_key
 from ...sandbox.protocol import Command, Completed, Limits
+from ...sandbox.runner import CORES
 from .mirror import empty, mirror
 from .project import Project
 from .snapshot import Changes
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PARALLEL = min(CORES, 4)
 
 _GUEST = Path(__file__).parent / "guest"

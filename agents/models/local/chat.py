@@ -9,7 +9,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from ....tools.repo.workspace import CORES
+from ....sandbox.runner import CORES
 from ..providers import Progress
 from .engine import Engine, Sample
 from .vocabulary import Vocabulary

@@ -12,6 +12,7 @@ from ...repo.patches import changed_lines
 from ...repo.snapshot import Changes, Snapshot
 from ...repo.source import parse_python, source_text
 from ...retrieval.symbols import find_symbols
+from .reach import suite_files
 
 _RUNNER_SETTINGS = re.compile(
     r"(^|/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
@@ -47,6 +48,8 @@ def code_only(snapshot: Snapshot, changes: Changes) -> dict[str, bytes | None]:
 
 def _is_test(snapshot: Snapshot, path: str) -> bool:
     """A module with a test's name, such as ab_test.py, is code if it holds no test and code imports it."""
+    if "test" in path and not looks_like_test(path) and path in suite_files(snapshot):
+        return True
     if (
         not looks_like_test(path)
         or not path.endswith(".py")
