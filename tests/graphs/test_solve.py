@@ -21,7 +21,7 @@ KEEPS_DUPLICATES = RIGHT.replace("set(items)", "items")
 INPUTS = json.dumps({"repeats": ["[4, 4, 1]", "[2, 7, 7]"], "plain": ["[1, 2]", "__import__('os')"]})
 
 
-def solve(tmp_path, server, samples, *flags):
+def solve(tmp_path, server, samples, *flags, task=TASK, function="second"):
     turns = itertools.cycle(samples)
 
     def script(request):
@@ -33,9 +33,9 @@ def solve(tmp_path, server, samples, *flags):
         return next(turns)
 
     server.script = script
-    write(tmp_path, {"task.py": TASK})
+    write(tmp_path, {"task.py": task})
     return run_json(
-        "solve", tmp_path / "task.py", "--function", "second", "--model", MODELS["openai"], *flags
+        "solve", tmp_path / "task.py", "--function", function, "--model", MODELS["openai"], *flags
     )
 
 
@@ -54,6 +54,7 @@ def test_the_model_decides_a_split_but_does_not_vouch(tmp_path, server):
     assert (status, result["verdict"]) == (1, "review")
     assert "set(items)" in result["code"]
     assert result["differences"]
+    assert "by the model's reading of the task" in result["notes"][0]
 
 
 def test_a_published_rule_sees_all_samples_and_only_literal_inputs(tmp_path, server):
@@ -68,3 +69,21 @@ def test_no_usable_sample_fails(tmp_path, server):
     status, result = solve(tmp_path, server, ["Sorry."], "-n", 2)
 
     assert (status, result["verdict"], result["code"]) == (1, "failed", None)
+
+
+def test_direct_inputs_are_asked_for_without_sketches(tmp_path, server):
+    _, result = solve(tmp_path, server, [RIGHT, KEEPS_DUPLICATES], "-n", 2, "--input-strategy", "direct")
+
+    (asked,) = [request.text for request in server.requests if "You write those inputs" in request.text]
+    assert "sketch" not in asked
+    assert result["differences"][0]["input"] == "[2, 7, 7]"
+
+
+def test_the_delivered_module_has_the_definitions_and_none_of_the_trials(tmp_path, server):
+    task = '''"""A module."""\nimport math\n\nBASE = 2\n\n\ndef fingerprint(x): ...\n\n\nassert fingerprint(3) == 8\n'''
+    code = "def fingerprint(x: Later):\n    return int(math.pow(BASE, x))\n"
+    trials = "n = int(input())\nm = n + 1\nfor x in [1]:\n    print(fingerprint(x))\n"
+    future = "from __future__ import annotations\n"
+    _, result = solve(tmp_path, server, [future + code + trials], "-n", 1, task=task, function="fingerprint")
+
+    assert result["code"] == f"{future}import math\nBASE = 2\n\n\n{code}"

@@ -72,7 +72,7 @@ def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteRe
     standing = ballot.among([name for name in ballot.fingerprints if name not in dropped])
     if rule == "default" and not exact:
         standing = survivors(stated)
-    is_open, notes = True, _left_out(cast, ballot)
+    is_open, notes = True, [*_decisions(ballot), *_left_out(cast, ballot)]
     if winner is None or winner in dropped:
         winner, evidence = None, [Check(name="candidates", status="failed", detail=_why_none(dropped, cast))]
     else:
@@ -97,6 +97,11 @@ def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteRe
         undecided=is_open,
         tie_break=_tie_break(standing, winner),
     )
+
+
+def _decisions(ballot: Ballot) -> list[str]:
+    decided = ballot.examples[len(ballot.examples) - ballot.decided :]
+    return [f"by the model's reading of the task, {one.call} gives {one.expected}" for one in decided]
 
 
 def _left_out(cast: Ballot, stable: Ballot) -> list[str]:

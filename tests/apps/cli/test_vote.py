@@ -225,3 +225,36 @@ def test_the_terminal_shows_the_difference_as_text(vote):
 
     assert "a.py: raises ValueError: \\x1b[2J[red]" in shown
     assert "\x1b" not in shown
+
+
+def test_a_failure_that_all_share_is_not_hidden(vote):
+    _, grown = vote([RIGHT] * 6, task=TASK)
+    _, given = vote([RIGHT] * 6, task=TASK, inputs="[1, 2]\n[2, 3]\n[3, 4]\n[5]")
+
+    assert "the winner fails on" in grown["notes"][0]
+    assert given["verdict"] == "review"
+    assert "second([5]): raises IndexError" in given["reason"]
+
+
+def test_a_check_that_cannot_be_read_stands_in_the_way(vote):
+    _, result = vote([RIGHT] * 6, task=TASK + "assert second(a long list) == 3")
+    assert (result["verdict"], "cannot read" in result["reason"]) == ("review", True)
+
+
+def test_what_is_printed_counts_only_where_nothing_is_returned(vote):
+    programs = returning("print('*' * x)", "print(x * '*')", "print('#')", "None", "print('hm') or x", "x")
+    _, result = vote(programs, inputs="2")
+
+    assert members(result) == [["a", "b"], ["e", "f"], ["c"], ["d"]]
+    assert result["outcomes"][0]["outcomes"]["a.py"] == "prints '**'"
+
+
+def test_a_coroutine_is_awaited(vote):
+    _, result = vote(["async def second(x): return x + 1", "def second(y): return 1 + y"], inputs="2")
+    assert members(result) == [["a", "b"]]
+
+
+def test_claims_may_be_wrong_and_still_decide(vote):
+    claims = "assert second([2, 2, 1]) == 1\n" * 3 + "assert second([2, 2, 1]) == 7"
+    _, result = vote([KEEPS_DUPLICATES, KEEPS_DUPLICATES, RIGHT], claims=claims)
+    assert (result["winner"], result["verdict"], result["dropped"]) == ("c.py", "review", {})
