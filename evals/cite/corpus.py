@@ -48,6 +48,7 @@ class Corpus:
     def __init__(self, data: Path, law: str, progress: Callable[[str], None]) -> None:
         self.law, self.folder, self._progress = law, data / law, progress
         self._cache = home("evals", "cite", project_key(data), law)
+        self._mentions: dict[str, list[Mention]] = {}
         for name in ("decisions", "provisions"):
             if not self.path(name).is_file():
                 raise UsageError(f"{self.path(name)} is missing; docs/benchmarks/cite.md describes the data")
@@ -100,10 +101,12 @@ class Corpus:
         (target / "built").touch()
         return target
 
-    def mentions(self, row: Row, store: Store) -> list[Mention]:
+    def mentions(self, row: Row, store: Store, field: str = "gold_raw") -> list[Mention]:
         """The statutes that a court cites: in its field of references, or else in its text."""
-        found = extract(row.get("gold_raw") or row["text"], self.law, store.names)
-        return [mention for mention in found if mention.kind == "statute"]
+        text = row.get(field) or row["text"]
+        if text not in self._mentions:
+            self._mentions[text] = [m for m in extract(text, self.law, store.names) if m.kind == "statute"]
+        return self._mentions[text]
 
     def questions(self, half: Half, store: Store) -> Iterator[Question]:
         """A Korean decision's statement of the issues, or else the words around a citation; no numbers."""

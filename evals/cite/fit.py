@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -12,87 +12,104 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import UsageError
-from ...tools.law.relevance.model import Network
+from ...tools.law.relevance.model import Assessment, Network
 from .corpus import SEED, Corpus
 from .relevance import Trial, trials
 
 # The share of courts' own citations that may fall below the threshold, on questions that were not fitted.
 _OFF_TOPIC = 0.0125
-_FOLDS = 4
+_FOLDS = 3
+# Rivals of each kind for one cited provision.
+_DRAWS = 3
+
+Plan = list[tuple[Corpus, Path, slice]]
 
 
 @dataclass(frozen=True)
 class Examples:
     """One question's rows of signals, and whether the court cited each."""
 
-    rows: list[list[float]]
-    cited: list[bool]
+    rows: NDArray[np.float32]
+    cited: NDArray[np.bool_]
 
 
-def fit(corpora: dict[str, Corpus], target: Path, progress: Callable[[str], None]) -> None:
-    networks: dict[str, Network] = {}
-    for density, examples in collect(corpora, progress).items():
-        networks[f"rank_{density}"] = train([ranked for ranked, _ in examples], epochs=25)
-        networks[f"judge_{density}"] = calibrated([judged for _, judged in examples])
-    target.write_text(json.dumps({name: network.layers for name, network in networks.items()}) + "\n")
-
-
-def collect(
-    corpora: dict[str, Corpus], progress: Callable[[str], None]
-) -> dict[str, list[tuple[Examples, Examples]]]:
+def plans(corpora: dict[str, Corpus]) -> dict[str, Plan]:
+    """Which development questions are put to which store."""
     kr, us, ua = corpora["kr"], corpora["us"], corpora["ua"]
-    plans = {
-        "dense": [(kr, kr.store(index=True), slice(950)), (kr, kr.store(), slice(950, None))],
+    return {
+        "dense": [(kr, kr.store(index=True), slice(None)), (kr, kr.store(), slice(400))],
         "thin": [
-            (kr, kr.store(0), slice(150)),
-            (kr, kr.store(1000), slice(150, 300)),
-            (us, us.store(0), slice(100)),
-            (us, us.store(), slice(100, None)),
+            (kr, kr.store(0), slice(200)),
+            (kr, kr.store(500), slice(200, 400)),
+            (us, us.store(0), slice(None)),
+            (us, us.store(), slice(None)),
             (ua, ua.store(0), slice(None)),
         ],
     }
-    found: dict[str, list[tuple[Examples, Examples]]] = {}
-    for density, plan in plans.items():
-        for corpus, folder, which in plan:
-            progress(f"fitting on {corpus.law} {folder.name}")
-            found.setdefault(density, []).extend(map(_examples, trials(corpus, folder, "development", which)))
-    return found
 
 
-def _examples(trial: Trial) -> tuple[Examples, Examples]:
-    candidates = trial.evidence.candidates()
-    judged = [*trial.real, *(node for rivals in trial.rivals.values() for node in rivals.values())]
-    rows = trial.evidence.signals(candidates + judged)
-    cited = [node in trial.question.cited for node in candidates + judged]
-    cut = len(candidates)
-    return Examples(rows[:cut], cited[:cut]), Examples(rows[cut:], cited[cut:])
+def fit(corpora: dict[str, Corpus], target: Path, progress: Callable[[str], None]) -> None:
+    weights: dict[str, dict[str, object]] = {}
+    for density, plan in plans(corpora).items():
+        progress(f"fitting for a {density} graph")
+        weights[density] = {
+            job: [(matrix.round(4).tolist(), bias.round(4).tolist()) for matrix, bias in network.layers]
+            for job, network in _networks(plan).items()
+        }
+    try:
+        target.write_text(json.dumps(weights) + "\n")
+    except OSError as error:
+        raise UsageError(f"cannot write {target}: {error.strerror}") from error
+
+
+def _networks(plan: Plan) -> dict[str, Network]:
+    first = train(
+        _examples(trial, nodes, trial.evidence.signals(nodes))
+        for trial in _trials(plan)
+        for nodes in [trial.evidence.candidates()]
+    )
+    ranked: list[Examples] = []
+    judged: list[Examples] = []
+    for trial in _trials(plan):
+        assessment = Assessment(trial.evidence, {"first": first})
+        rivals = [node for nodes in trial.rivals.values() for node in nodes]
+        for examples, nodes in ((ranked, assessment.candidates), (judged, trial.real + rivals)):
+            examples += [_examples(trial, nodes, assessment.rows(nodes))] if nodes else []
+    return {"first": first, "rank": train(ranked), "judge": calibrated(judged)}
+
+
+def _trials(plan: Plan) -> Iterator[Trial]:
+    for corpus, folder, which in plan:
+        yield from trials(corpus, folder, "development", which, draws=_DRAWS)
+
+
+def _examples(trial: Trial, nodes: list[str], rows: list[list[float]]) -> Examples:
+    return Examples(np.array(rows, np.float32), np.array([node in trial.question.cited for node in nodes]))
 
 
 def calibrated(examples: list[Examples]) -> Network:
     """Train, then move the last bias so that the threshold is at zero."""
     unseen: list[NDArray[np.float64]] = []
     for fold in range(_FOLDS):
-        network = train((e for i, e in enumerate(examples) if i % _FOLDS != fold), epochs=40)
-        real = [
-            row for e in examples[fold::_FOLDS] for row, cited in zip(e.rows, e.cited, strict=True) if cited
-        ]
-        unseen.append(network(real))
-    *hidden, (weights, bias) = train(examples, epochs=40).layers
-    shifted = np.array(bias) - np.quantile(np.concatenate(unseen), _OFF_TOPIC)
-    return Network([*hidden, (weights, shifted.round(4).tolist())])
+        network = train(e for i, e in enumerate(examples) if i % _FOLDS != fold)
+        unseen += [network.logits(e.rows[e.cited]) for e in examples[fold::_FOLDS]]
+    *hidden, (weights, bias) = train(examples).layers
+    return Network([*hidden, (weights, bias - np.quantile(np.concatenate(unseen), _OFF_TOPIC))])
 
 
-def train(examples: Iterable[Examples], epochs: int) -> Network:
+def train(examples: Iterable[Examples]) -> Network:
     try:
         classifier: Any = import_module("sklearn.neural_network").MLPClassifier
     except ImportError as error:
         raise UsageError("--fit needs the extra: pip install 'vouchgraph[eval]'") from error
-    pairs = [pair for e in examples for pair in zip(e.rows, e.cited, strict=True)]
+    filled = [e for e in examples if len(e.rows)]
+    rows, cited = np.concatenate([e.rows for e in filled]), np.concatenate([e.cited for e in filled])
+    batch = max(1, len(rows) // 150)
     model = classifier(
-        (24,), alpha=300 / len(pairs), learning_rate_init=0.004, max_iter=epochs, random_state=SEED
+        (32,), alpha=0.02, batch_size=batch, learning_rate_init=0.01, max_iter=25, tol=0, random_state=SEED
     )
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # it stops at `epochs` on purpose
-        model.fit([row for row, _ in pairs], [cited for _, cited in pairs])
+        warnings.simplefilter("ignore")  # it stops at `max_iter` on purpose
+        model.fit(rows, cited)
     layers = zip(model.coefs_, model.intercepts_, strict=True)
-    return Network([(weights.round(4).tolist(), bias.round(4).tolist()) for weights, bias in layers])
+    return Network([(weights.astype(float), bias.astype(float)) for weights, bias in layers])

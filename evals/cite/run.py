@@ -48,6 +48,9 @@ def _existence(corpora: Corpora, half: Half) -> Figures:
     for law, corpus in corpora.items():
         with open_store(law, corpus.store(0)) as store:
             figures[f"{law}, courts' own"] = _shares(existence.own_citations(corpus, store, half))
+            if law == "kr":
+                in_text = existence.own_citations(corpus, store, half, field="text")
+                figures["kr, courts' own, in the text"] = _shares(in_text)
             spoiled = existence.spoiled_citations(corpus, store, half)
             figures |= {f"{law}, {kind}": _shares(statuses) for kind, statuses in spoiled.items()}
     kr = corpora["kr"]
@@ -75,13 +78,13 @@ def _relevance(corpora: Corpora, half: Half) -> Figures:
 
 
 def _encoder(corpora: Corpora, half: Half) -> Figures:
-    """Both similarities on a graph of 1,000 decisions, since embedding is slow on a CPU."""
+    """Both similarities on a graph of 500 decisions, since embedding is slow on a CPU."""
     kr = corpora["kr"]
     return {
         f"{similarity}, {method}": figures
         for similarity in ("words", "xlm-roberta")
         for method, figures in relevance.measure(
-            relevance.trials(kr, kr.store(1000), half, slice(150), similarity)
+            relevance.trials(kr, kr.store(500), half, slice(100), similarity)
         ).items()
     }
 

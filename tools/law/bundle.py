@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path
 
 from .formats import Origin, read_paths
+from .formats.uslm import REVISED_STATUTES
 from .importer import import_items
 from .store import open_store, sql
 from .store.layout import BUNDLED
@@ -23,7 +24,11 @@ def derive(law: str, source: str, as_of: date, paths: list[Path], target: Path) 
             sql.save(
                 store.db, f"SELECT * REPLACE ({named}) FROM {store.table('acts')}", target / "acts.parquet"
             )
-            facts = f"* EXCLUDE (doc) REPLACE ({named}, NULL::VARCHAR AS title, NULL::VARCHAR AS text)"
+            blank = "NULL::VARCHAR AS title, NULL::VARCHAR AS text"
+            # A live section of the Code has no date of enactment only if it comes from the Revised Statutes.
+            undated = f"{law == 'us'} AND not_before IS NULL AND ended IS NULL"
+            since = f"if({undated}, DATE '{REVISED_STATUTES}', since) AS since"
+            facts = f"* EXCLUDE (doc) REPLACE ({named}, {blank}, {since})"
             sql.save(store.db, f"SELECT {facts} FROM {store.table('lives')}", target / "lives.parquet", 16384)
     print(f"{result.acts} acts, {result.provisions} rows, {result.refused_count} refused", *result.refused)
 

@@ -4,20 +4,25 @@ import datetime
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from ...core.errors import UsageError
 from ...core.results.cite import Citation, CiteResult
 from . import published
 from .cases import confirm, held_cases
 from .extract import Mention, extract
+from .jurisdictions import short_range
 from .records import provision
-from .relevance.topic import SIMILARITIES, Topic
 from .standing import Finding, Statute
 from .store import Store, open_store
 from .store.reader import sources
 from .suggest import suggest
 
+if TYPE_CHECKING:
+    from .relevance.topic import Topic
+
 METHODS = ("default", "graph")
+SIMILARITIES = ("words", "xlm-roberta")
 
 _NOT_HELD = {
     "statute": "the store does not hold this act",
@@ -67,13 +72,12 @@ class Checker:
             raise UsageError("--query is empty")
         store = self.store
         store.fetch(store.key(name) for name in {m.act for m in mentions if m.act})
+        named = {m.article: m.act for m in mentions if m.act and not (m.inferred or m.implied)}
         mentions = [end for mention in mentions for end in self._checkable(mention, day)]
         nodes = [self._node(mention) for mention in mentions]
         cited = sorted({node for node in nodes if node})
         graph = published.in_graph(store, cited) if self.method == "graph" else None
-        topic = (
-            Topic(store, query, day or store.as_of, cited, self.method, self.similarity) if query else None
-        )
+        topic = self._topic(query, day, cited) if query else None
         cases = held_cases(store, mentions)
         statutes = list(dict.fromkeys(s for m in mentions if m.article and (s := self.statute(m.act))))
         judged: dict[Mention, Citation] = {}
@@ -85,10 +89,15 @@ class Checker:
                 place = {"text": mention.text, "start": mention.start, "end": mention.end}
                 citation = judged[same].model_copy(update=place | {"unchecked": mention.part})
             else:
-                found = graph[node] if graph and node else None
+                found = graph[node] if graph and node else self._guessed_wrong(mention, day, named)
                 citation = judged[same] = self._judge(mention, node, day, found, topic, statutes)
             citations.append(citation)
         return self._result(citations, day, query)
+
+    def _topic(self, query: str, day: datetime.date | None, cited: list[str]) -> "Topic":
+        from .relevance.topic import Topic  # It loads numpy.
+
+        return Topic(self.store, query, day or self.store.as_of, cited, self.method, self.similarity)
 
     def _node(self, mention: Mention) -> str | None:
         if mention.kind in ("statute", "regulation") and mention.act and mention.article:
@@ -97,12 +106,13 @@ class Checker:
 
     def _checkable(self, mention: Mention, day: datetime.date | None) -> list[Mention]:
         """A range is as good as its two ends: it may have gaps, and need not be listed."""
-        if mention.article_to:
-            return [
-                replace(mention, article=end, article_to=None)
-                for end in (mention.article, mention.article_to)
-            ]
-        statute = self.statute(mention.act) if mention.implied else None
+        statute, ends = self.statute(mention.act), [mention.article, mention.article_to]
+        if statute and mention.article and not mention.implied:
+            ends = [statute.spelling(end) for end in ends if end]
+            if self.store.law == "ua" and ends[0] not in statute.articles and not mention.part:
+                ends = [*short_range(mention.text, ends[0]), *ends[1:]]
+        if not mention.implied:
+            return [replace(mention, article=end, article_to=None) for end in ends if end] or [mention]
         if statute and self._standing(statute, mention, day).status in ("nonexistent", "not_in_force"):
             return []
         return [mention]
@@ -110,33 +120,44 @@ class Checker:
     def _standing(self, statute: Statute, mention: Mention, day: datetime.date | None) -> Finding:
         article = mention.article or ""
         day = day or statute.known_to(article)
-        found = (
-            statute.formerly(article, day, mention.former_date)
-            if mention.former
-            else statute.on(article, day)
-        )
-        if found.status == "nonexistent" and mention.inferred and self.store.law == "us":
-            return Finding(
-                "unverifiable", f"not in {statute.act.name}, which is only inferred from the context"
-            )
-        return found
+        if mention.former:
+            return statute.formerly(article, day, mention.former_date)
+        return statute.on(article, day)
+
+    def _guessed_wrong(
+        self, mention: Mention, day: datetime.date | None, named: dict[str | None, str]
+    ) -> Finding | None:
+        """An act that was taken from the context may be the wrong one, and then the fault is not the text's.
+
+        `named` has the act that the text names, elsewhere, for each number.
+        """
+        statute = self.statute(mention.act) if mention.inferred else None
+        status = statute and self._standing(statute, mention, day).status
+        if statute is None or status not in ("nonexistent", "not_in_force"):
+            return None
+        doubt = f"{statute.act.name} is only inferred from the context, and has no such provision in force"
+        if self.statute(other := named.get(mention.article, mention.act)) is not statute:
+            return Finding("unverifiable", f"{doubt}; the text also cites this number of {other}")
+        return Finding("unverifiable", doubt) if status == "nonexistent" and self.store.law == "us" else None
 
     def _judge(
         self,
         mention: Mention,
         node: str | None,
         day: datetime.date | None,
-        from_graph: Finding | None,
-        topic: Topic | None,
+        settled: Finding | None,
+        topic: "Topic | None",
         statutes: list[Statute],
     ) -> Citation:
         statute, article = self.statute(mention.act) if node else None, mention.article or ""
-        if from_graph:
-            found, statute = from_graph, None
+        if settled:
+            found, statute = settled, None
         elif statute:
             found, day = self._standing(statute, mention, day), day or statute.known_to(article)
         else:
             found = Finding("unverifiable", _NOT_HELD[mention.kind])
+        if mention.doubt and found.status == "grounded":
+            found = Finding("unverifiable", mention.doubt)
         relevance: float | None = None
         if topic and node:
             relevance, found = topic.judge(node, found)

@@ -25,6 +25,8 @@ _BLOCKS = re.compile(
     "p|div|br|hr|h[1-6]|li|d[dt]|tr|pre|blockquote|section|article|aside|header|footer|caption|figcaption|table|title"
 )
 _DIGITS = re.compile(r"(?<=[0-9])(?: |\r\n)?[0-9]")
+# The parts of a DOCX that mammoth does not read.
+_MARGINS = re.compile(r"word/(?:header[0-9]*|footer[0-9]*|comments)\.xml")
 # A scan that a court has stamped has a line or two of real text.
 _STAMP_LENGTH = 200
 
@@ -102,20 +104,27 @@ def _read_docx(path: Path) -> str:
     mammoth = import_module("mammoth")
     data = io.BytesIO(_read_binary(path))
     try:
-        unpacked = sum(
-            entry.file_size for entry in zipfile.ZipFile(data).infolist() if "/media/" not in entry.filename
-        )
+        archive = zipfile.ZipFile(data)
+        unpacked = sum(entry.file_size for entry in archive.infolist() if "/media/" not in entry.filename)
         if unpacked > MAX_MARKUP_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_MARKUP_BYTES // 2**20} MB")
         markup = mammoth.convert_to_html(
             data, convert_image=_no_picture, include_embedded_style_map=False
         ).value
+        margins = [_paragraphs(archive.read(name)) for name in archive.namelist() if _MARGINS.fullmatch(name)]
     except zipfile.BadZipFile as error:
         raise UsageError(f"{path} is damaged, has a password, or is not a DOCX file") from error
     except Exception as error:  # The reader lets whatever a damaged part causes go through.
         raise UsageError(f"cannot read {path} as DOCX: {error}") from error
     # A footnote's mark, and the link back to it, are not part of the text.
-    return html_text(re.sub(r'<a href="#(?:foot|end)note-[^<>]{0,80}>[^<>]{0,10}</a>', "", markup))
+    body = html_text(re.sub(r'<a href="#(?:foot|end)note-[^<>]{0,80}>[^<>]{0,10}</a>', "", markup))
+    return "\n".join(filter(None, (body, *margins)))
+
+
+def _paragraphs(part: bytes) -> str:
+    root = import_module("defusedxml.ElementTree").fromstring(part)
+    lines = ("".join(run.text or "" for run in p.iterfind(".//{*}t")) for p in root.iterfind(".//{*}p"))
+    return "\n".join(filter(None, lines))
 
 
 def _page_text(page: Any) -> str:

@@ -10,16 +10,19 @@ from ...core.errors import UsageError
 
 @dataclass(frozen=True)
 class Jurisdiction:
-    """`consecutive`: plain article numbers leave no gaps, so a gap in the store was once an article."""
-
     form: str
     consecutive: bool
+    """Plain article numbers leave no gaps, so a gap in the store was once an article."""
+    dating: str = ""
+    """Why a change may have taken effect later than the store says."""
 
 
 JURISDICTIONS = {
     "ua": Jurisdiction("ст. {article}, {act}", consecutive=True),
-    "kr": Jurisdiction("{act} 제{number}조{branch}", consecutive=True),
-    "us": Jurisdiction("{act} § {article}", consecutive=False),
+    "kr": Jurisdiction(
+        "{act} 제{number}조{branch}", consecutive=True, dating="addenda can delay a change to one article"
+    ),
+    "us": Jurisdiction("{act} § {article}", consecutive=False, dating="that is the day of enactment"),
 }
 
 UKRAINIAN_MONTHS: str = (
@@ -52,6 +55,13 @@ def fold(name: str) -> str:
 def order(article: str) -> tuple[tuple[int, int, str], ...]:
     """Sort as statute books do: 9, 9-1, 9a, 9z, 9aa, 10."""
     return tuple((0, int(run), "") if run.isdigit() else (1, len(run), run) for run in _RUN.findall(article))
+
+
+def short_range(cited: str, article: str) -> list[str]:
+    """The ends of "ст. 1-3", for an act that has no article 1-3. Anything else stays as it is."""
+    ends = re.fullmatch(r"([1-4])-([2-9])", article)
+    is_range = ends and ends[1] < ends[2] and not re.search(r"(?i)статт(?:я|ю|ею) |[¹²³⁴-⁹]", cited)
+    return list(ends.groups()) if ends and is_range else [article]
 
 
 def number(article: str) -> int:

@@ -16,12 +16,12 @@ Articles = dict[str, list[Life]]
 
 def merge(store: Store, items: list[Card | History | Edition]) -> tuple[list[Act], list[Life]]:
     """Return every act that `items` touch, with all its articles."""
-    by_id = {act.act_id: act.key for act in store.acts.values() if act.act_id}
+    by_id = {act.act_id.casefold(): act.key for act in store.acts.values() if act.act_id}
     groups: dict[str, list[Card | History | Edition]] = defaultdict(list)
     for item in items:
         key = item.act.key
         if key not in store.acts and item.act.act_id:
-            key = by_id.setdefault(item.act.act_id, key)
+            key = by_id.setdefault(item.act.act_id.casefold(), key)
         groups[key].append(item)
     books: dict[str, Articles] = {key: defaultdict(list) for key in groups}
     for life in store.read_lives(set(groups), texts=True):
@@ -51,7 +51,7 @@ def _card(act: Act | None, card: Act) -> Act:
     if act is None:
         return card
     act = act._replace(numbering_from=act.numbering_from or card.numbering_from)
-    if card.act_id and act.act_id and card.act_id != act.act_id:
+    if _differ(card.act_id, act.act_id):
         return act
     return act._replace(begins=card.begins or act.begins, ends=card.ends or act.ends)
 
@@ -160,4 +160,9 @@ def _gone(life: Life, edition: Edition, stub: Life | None) -> Life:
 
 def _same_act(life: Life, edition: Edition) -> bool:
     """An act may share its name with the one that it replaced."""
-    return not (life.act_id and edition.act.act_id) or life.act_id == edition.act.act_id
+    return not _differ(life.act_id, edition.act.act_id)
+
+
+def _differ(one: str | None, other: str | None) -> bool:
+    """The Rada writes its ids in either case."""
+    return bool(one and other and one.casefold() != other.casefold())

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from ...core.errors import UsageError
-from .relevance.signals import Evidence
 from .standing import Finding
 from .store import Store, sql
+
+if TYPE_CHECKING:
+    from .relevance.signals import Evidence
 
 NEIGHBOURS = 50
 
@@ -26,9 +29,9 @@ def in_graph(store: Store, nodes: list[str]) -> dict[str, Finding]:
     }
 
 
-def votes(evidence: Evidence) -> Counter[str]:
+def votes(evidence: "Evidence") -> Counter[str]:
     """What the most similar decisions cite, weighted by similarity. CR is whether a provision is here."""
     cited: Counter[str] = Counter()
     for doc, similarity in islice(evidence.similar.items(), NEIGHBOURS):
-        cited.update({node: round(1e6 * similarity**2) + 1 for node, _ in evidence.edges.get(doc, ())})
+        cited.update({node: round(1e6 * similarity**2) + 1 for node, _ in evidence.edges[doc]})
     return cited

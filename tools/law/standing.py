@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from ...core.results.cite import Status
 from .jurisdictions import JURISDICTIONS, number, order
@@ -27,6 +28,7 @@ class Statute:
     def __init__(self, store: Store, act: Act) -> None:
         self.act = act
         self.consecutive = JURISDICTIONS[store.law].consecutive
+        self._dating = JURISDICTIONS[store.law].dating
         self.articles: dict[str, list[Life]] = defaultdict(list)
         self._ranges: list[Life] = []
         for life in store.lives(act.key):
@@ -40,6 +42,13 @@ class Statute:
         place = order(article)
         return exact + [r for r in self._ranges if order(r.article) <= place <= order(r.article_to or "")]
 
+    def spelling(self, article: str) -> str:
+        """The act's own spelling: headings write 1692E for 1692e, and people 409a for 409A."""
+        if article in self.articles or article.lower() == article.upper():
+            return article
+        same = [known for known in self.articles if known.lower() == article.lower()]
+        return same[0] if len(same) == 1 else article
+
     def known_to(self, article: str) -> date:
         """The last day on which the store knows this article's state."""
         days = [life.as_of for life in self.articles.get(article, [])]
@@ -49,7 +58,9 @@ class Statute:
         act, lives = self.act, self.lives(article)
         over = act.ends is not None and day >= act.ends
         if not over and (life := next((life for life in lives if life.stands(day)), None)):
-            return Finding("grounded", f"in force on {day}", cp=1, ct=1, life=life)
+            recent = self._recent(life.not_before, day)
+            reason = f"in force on {day}" + (recent and f", from {life.since}{recent}")
+            return Finding("grounded", reason, cp=1, ct=1, life=life)
         if act.numbering_from and day < act.numbering_from:
             return Finding(
                 "unverifiable", f"the store holds this act only as it is from {act.numbering_from}"
@@ -65,7 +76,7 @@ class Statute:
         if past := [life for life in lives if life.ended and life.ended <= day]:
             life = max(past, key=lambda life: life.ended or day)
             when = "on" if life.until == life.ended else "by"
-            reason = f"{life.fate or 'repealed'} {when} {life.ended}"
+            reason = f"{life.fate or 'repealed'} {when} {life.ended}{self._recent(life.until, day)}"
         else:
             life = min(lives, key=lambda life: life.not_before or day)
             exact = life.since == life.not_before
@@ -74,6 +85,8 @@ class Statute:
 
     def formerly(self, article: str, day: date, stood_on: date | None) -> Finding:
         """Judge a deliberate citation of an earlier version, which is no anachronism."""
+        if stood_on and stood_on > self.act.as_of:
+            return Finding("unverifiable", f"the store knows of no amendment after {self.act.as_of}")
         if stood_on and stood_on <= day:
             day, found = stood_on, self.on(article, stood_on)
             if found.status == "grounded":
@@ -88,7 +101,18 @@ class Statute:
         if self.act.numbering_from:
             reason = f"the store holds no version from before {self.act.numbering_from}"
             return Finding("unverifiable", reason)
-        return self.on(article, day)
+        found = self.on(article, day)
+        if found.status == "nonexistent" and not self.consecutive and number(article) <= max(self._numbers):
+            return Finding("unverifiable", "the store lacks former sections that left no trace in the Code")
+        return found
+
+    def _recent(self, change: date | None, day: date) -> str:
+        near = self._dating and change and (day - change).days < 366
+        return f" ({self._dating}; it may have taken effect later)" if near else ""
+
+    @cached_property
+    def _numbers(self) -> set[int]:
+        return {number(known) for known in self.articles}
 
     def _absent(self, article: str, day: date) -> Finding:
         act = self.act
@@ -98,12 +122,15 @@ class Statute:
             return Finding(
                 "unverifiable", f"no such article up to {act.as_of}, where the store's knowledge ends"
             )
-        numbers = {number(known) for known in self.articles}
+        numbers = self._numbers
         if number(article) > max(numbers):
             return Finding("nonexistent", f"the act has no such article; the highest is {max(numbers)}", 0, 0)
         if self.consecutive and number(article) > 0 and number(article) not in numbers:
             return Finding("unverifiable", "the store's copy of this act has a gap here")
         if act.listed_from and day < act.listed_from:
+            # Under a recent numbering, an article that came and went unlisted is too rare to allow for.
+            if act.numbering_from:
+                return Finding("nonexistent", f"the act has no such article as of {act.listed_from}", 0, 0)
             return Finding("unverifiable", f"the store lists no articles removed before {act.listed_from}")
         return Finding("nonexistent", "the act has no such article", cp=0, ct=0)
 

@@ -65,6 +65,15 @@ def test_docx_has_its_tables_footnotes_and_superscripts(tmp_path):
     )
 
 
+def test_docx_has_its_headers_and_comments(tmp_path):
+    path = docx(tmp_path / "a.docx", paragraph("body"))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("word/header1.xml", f"<w:hdr {WORD}>{paragraph('ст. 997 КК')}</w:hdr>")
+        comment = f'<w:comment w:id="0">{paragraph("ст. 998 КК")}</w:comment>'
+        archive.writestr("word/comments.xml", f"<w:comments {WORD}>{comment}</w:comments>")
+    assert read_document(path) == "body\nст. 997 КК\nст. 998 КК"
+
+
 def test_docx_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_MARKUP_BYTES", 1000)
     with pytest.raises(UsageError, match="unpacks to more than the limit"):

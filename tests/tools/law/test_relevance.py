@@ -9,7 +9,9 @@ from support.law import ACT, decision, import_rows, provisions
 from vouchgraph.core.errors import UsageError
 from vouchgraph.tools.law.check import check_text
 from vouchgraph.tools.law.relevance import encoder
+from vouchgraph.tools.law.relevance.index import index_of
 from vouchgraph.tools.law.relevance.search import search
+from vouchgraph.tools.law.relevance.signals import SIGNALS, Evidence
 from vouchgraph.tools.law.report import render_report
 from vouchgraph.tools.law.store import open_store
 
@@ -93,3 +95,35 @@ def test_the_report_marks_citations_and_escapes_everything():
     assert not any(raw in page for raw in ("<script", "<img", "<b>.txt"))
     assert "&lt;script&gt;alert(1)" in page
     assert (page.count('<mark class="nonexistent"'), page.count("<li ")) == (1, 4)
+
+
+def test_an_american_case_must_agree_in_both_parties_and_the_year(tmp_path):
+    row = {"id": "1", "date": "1978-06-06", "case_name": "Monell v. Department of Social Services"}
+    import_rows(tmp_path, "us", [row | {"case_no": "436 U.S. 658"}])
+    expected = {
+        "Monell v. Dep't of Soc. Servs., 436 U.S. 658, 690 (1978)": "grounded",
+        "Monell v. Delta Air Lines, 436 U.S. 658 (1978)": "unverifiable",
+        "United States v. Monell, 436 U.S. 658": "unverifiable",
+        "Monell v. Dep't of Soc. Servs., 436 U.S. 658, 690 (2d Cir. 1999)": "unverifiable",
+    }
+    assert {text: check_text(text, "us").citations[0].status for text in expected} == expected
+
+
+def test_a_ukrainian_case_must_have_a_decision_of_that_day(tmp_path):
+    import_rows(tmp_path, "ua", [{"id": "1", "date": "2020-03-12", "case_no": "757/1/19"}])
+    expected = {
+        "постанова від 12 березня 2020 року у справі № 757/1/19": "grounded",
+        "постанова від 13.03.2020 у справі № 757/1/19": "unverifiable",
+        "постанова у справі № 757/1/19 від 12.04.2020": "unverifiable",
+    }
+    assert {text: check_text(text, "ua").citations[0].status for text in expected} == expected
+
+
+def test_two_questions_on_one_store_do_not_disturb_each_other(filled):
+    with open_store("kr") as store:
+        first = Evidence(store, QUESTION, store.as_of)
+        before = first.signals(nodes := first.candidates())
+        Evidence(store, "선박이 충돌한 경우 선장의 의무", store.as_of)
+        index_of(store).preload([QUESTION])
+        assert first.signals(nodes) == Evidence(store, QUESTION, store.as_of).signals(nodes) == before
+        assert {len(row) for row in before} == {len(SIGNALS)}

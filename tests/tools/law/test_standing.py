@@ -29,6 +29,9 @@ PROCEDURE = "Цивільний процесуальний кодекс Укра
         ("ua", "Господарський кодекс України", "193", "2025-08-28", "not_in_force"),
         ("ua", PROCEDURE, "175", None, "grounded"),
         ("ua", PROCEDURE, "175", "2010-01-01", "unverifiable"),
+        ("ua", PROCEDURE, "175-9", "2010-01-01", "unverifiable"),
+        ("ua", PROCEDURE, "175-9", "2020-01-01", "nonexistent"),
+        ("us", "11 U.S.C.", "1125g", "1993-01-01", "nonexistent"),
         (
             "ua",
             "Кримінальний процесуальний кодекс України",
@@ -39,9 +42,12 @@ PROCEDURE = "Цивільний процесуальний кодекс Укра
         ("ua", "Податковий кодекс України", "14", None, "unverifiable"),
         ("kr", "형법", "241", "2010-01-01", "grounded"),
         ("kr", "형법", "241", None, "not_in_force"),
+        ("kr", "형법", "251", "2024-02-08", "grounded"),  # the addenda delayed its repeal
+        ("kr", "형법", "251", "2024-02-09", "not_in_force"),
         ("kr", "민법", "750의9", None, "nonexistent"),
         ("kr", "근로기준법", "23", "1990-01-01", "grounded"),  # under the act of 1953
         ("us", "42 U.S.C.", "1983", None, "grounded"),
+        ("us", "42 U.S.C.", "1983", "1990-01-01", "grounded"),  # from the Revised Statutes
         ("us", "18 U.S.C.", "1030", "1970-01-01", "not_in_force"),
         ("us", "16 U.S.C.", "19b", None, "not_in_force"),  # repealed as one of a range
         ("us", "28 U.S.C.", "347", "1935-01-01", "unverifiable"),  # before the title was enacted anew
@@ -121,3 +127,9 @@ def test_what_certainly_stood_may_have_stood(bounds, offset):
 
     life = Life("act", "1", day(40), "source", *map(day, sorted(bounds)))
     assert life.may_stand(day(offset)) or not life.stands(day(offset))
+
+
+def test_a_wrongly_inferred_act_is_not_held_against_the_text():
+    text = "ст. 392 ЦПК України, ст. 180 СК України. Скаргу подано за статтею {} цього Кодексу."
+    statuses = [check_text(text.format(n), "ua").citations[-1].status for n in (392, 393)]
+    assert statuses == ["unverifiable", "nonexistent"]

@@ -37,3 +37,5 @@ class Mention:
     """Lies inside a range and is not itself written. A range may have gaps, so its absence is no fault."""
     inferred: bool = False
     """The act is not named here, and was taken from the context: "id.", "цього Кодексу", "같은 법"."""
+    doubt: str | None = None
+    """Why the text may mean another act than `act`."""

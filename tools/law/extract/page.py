@@ -32,6 +32,7 @@ class Source:
     former_date: date | None = None
     parties: str | None = None
     inferred: bool = False
+    doubt: str | None = None
 
 
 UNRESOLVED = Source("unresolved")
@@ -77,6 +78,9 @@ class Page:
     def behind(self, pattern: re.Pattern[str], end: int, width: int, floor: int = 0) -> re.Match[str] | None:
         """Search the `width` characters before `end`, and none before `floor`."""
         return pattern.search(self.text, max(floor, end - width), end)
+
+    def as_written(self, start: int, end: int) -> str:
+        return self._original[slice(*self._folded.origin(start, end))]
 
     def claim(self, start: int, end: int) -> None:
         """Keep later searches out of a span."""
@@ -134,5 +138,6 @@ class Page:
                 parties=source.parties,
                 implied=implied,
                 inferred=source.inferred,
+                doubt=source.doubt,
             )
         )

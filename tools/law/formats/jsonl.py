@@ -13,7 +13,7 @@ from ....core.results.cite import Refusal
 from ..jurisdictions import fold, written
 from ..records import Act, Card, Decision, History, Life
 from . import courtlistener, edrsr, korea
-from .numbering import REWORDED, numbering_from
+from .numbering import DELAYED, REWORDED, numbering_from
 from .origin import MALFORMED, Found, Origin, cause, day_of, required_day
 
 Row = dict[str, Any]
@@ -93,7 +93,7 @@ def _histories(rows: list[Row], source: str, origin: Origin) -> Iterator[History
             source,
             act_id=max(lives, key=lambda life: life.ended or date.max).act_id,
             complete=True,
-            numbering_from=numbering_from(key, lives),
+            numbering_from=numbering_from(key),
             listed_from=as_of if snapshot else min(seen, default=None),
         )
         yield History(act, lives)
@@ -115,6 +115,7 @@ def _life(row: Row, source: str, law: str, as_of: date) -> Life:
     if not re.fullmatch(r"[0-9][\w.-]{0,30}", article):
         raise ValueError(f"{article!r} is not an article's number")
     start, end = day_of(row.get("valid_from")), day_of(row.get("valid_to"))
+    end = end and DELAYED.get((key, article, end), end)
     inserted, absent_on = day_of(row.get("inserted_by_law_dated")), day_of(row.get("valid_from_after"))
     seen, last_seen = day_of(row.get("first_edition_seen")), day_of(row.get("valid_to_after"))
     promulgated = day_of(row.get("from_promulgated"))

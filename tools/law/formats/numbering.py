@@ -1,10 +1,8 @@
-"""When an act's present numbering began. Sources that list only today's articles do not say so."""
+"""Dates that sources leave out: above all, when an act's present numbering began."""
 
-from collections import Counter
 from datetime import date
 
 from ..jurisdictions import fold
-from ..records import Life
 
 # Law 2147-VIII gave three procedure codes a new text. Articles added since then have hyphenated numbers.
 REWORDED = {
@@ -23,13 +21,22 @@ _REPLACED_A_NAMESAKE = {
     fold("Про правовий режим воєнного стану"): date(2015, 6, 11),
     fold("Про виконавче провадження"): date(2016, 10, 5),
 }
+# Repeals that an amending act's addenda delayed past its own day of effect, which is all that sources give.
+DELAYED = {("형법", article, date(2023, 8, 8)): date(2024, 2, 9) for article in ("251", "272")}
 # Enacting a title of the US Code as a whole sweeps its old sections away, and leaves no stubs.
-_ENACTED_TITLES = "1 3 4 5 9 10 11 13 14 17 18 23 26 28 31 32 35 36 37 38 39 40 41 44 46 49"
-_ENACTED = {fold(f"{title} U.S.C.") for title in _ENACTED_TITLES.split()}
+_TITLES_ENACTED = {
+    "1947-07-30": (1, 4, 9), "1948-06-25": (3, 18, 28), "1952-07-19": (35,), "1954-08-16": (26,),
+    "1954-08-31": (13,), "1956-08-10": (10, 32), "1958-08-27": (23,), "1962-09-07": (37,), "1966-09-06": (5,),
+    "1968-10-22": (44,), "1970-08-12": (39,), "1976-10-19": (17,), "1978-11-06": (11,), "1982-09-13": (31,),
+    "1994-07-05": (49,), "1998-08-12": (36,), "2002-08-21": (40,), "2006-10-06": (46,), "2011-01-04": (41,),
+    "1991-08-06": (38,), "2018-12-04": (14,),  # These two were renumbered after their enactment.
+}  # fmt: skip
+_ENACTED = {
+    fold(f"{title} U.S.C."): date.fromisoformat(day)
+    for day, titles in _TITLES_ENACTED.items()
+    for title in titles
+}
 
 
-def numbering_from(key: str, lives: list[Life]) -> date | None:
-    if key in _ENACTED:
-        starts = Counter(life.not_before for life in lives if life.not_before)
-        return max((day for day, n in starts.items() if n >= 0.15 * starts.total()), default=None)
-    return REWORDED.get(key) or _REPLACED_A_NAMESAKE.get(key)
+def numbering_from(key: str) -> date | None:
+    return REWORDED.get(key) or _REPLACED_A_NAMESAKE.get(key) or _ENACTED.get(key)

@@ -118,7 +118,7 @@ def _edition(name: str, act_id: str | None, day: date, text: str, origin: Origin
             text=re.sub(r"\n\s*", "\n", re.sub(r"\{[^{}]*\}", "", rest if titled else body)).strip(),
         )
         lives.append(life)
-    act = Act(key, name, as_of, source, act_id, (), True, numbering_from(key, lives), listed_from=day)
+    act = Act(key, name, as_of, source, act_id, (), True, numbering_from(key), listed_from=day)
     return Edition(act, day, lives)
 
 

@@ -13,10 +13,11 @@ from defusedxml.ElementTree import iterparse
 
 from ..jurisdictions import fold
 from ..records import Act, Edition, Life
+from .numbering import numbering_from
 from .origin import Found, Origin, day_of
 
 _SECTION = re.compile(r"/us/usc/t(\d+)/s([^/\s.]+)(?:\.\.\.(\S+))?(?!\S)")
-_REVISED_STATUTES = date(1874, 6, 22)
+REVISED_STATUTES = date(1874, 6, 22)
 _SOURCE = "Office of the Law Revision Counsel"
 _APPARATUS = ("num", "heading", "sourceCredit", "notes", "note")
 
@@ -56,7 +57,8 @@ def _editions(stream: IO[bytes], origin: Origin) -> Iterator[Edition]:
                 titles[title].append(_section(node, life, day))
             node.clear()
     for title, lives in titles.items():
-        act = Act(lives[0].act, f"{title} U.S.C.", lives[0].as_of, _SOURCE, complete=whole)
+        key, name = lives[0].act, f"{title} U.S.C."
+        act = Act(key, name, lives[0].as_of, _SOURCE, complete=whole, numbering_from=numbering_from(key))
         yield Edition(act, published or act.as_of, lives)
 
 
@@ -68,7 +70,7 @@ def _section(node: Element, life: Life, day: date) -> Life:
         return life._replace(until=ended, ended=ended or day, fate=status)
     enacted = _first_date(credit)
     if _words(credit).startswith("(R.S."):
-        life = life._replace(since=_REVISED_STATUTES)
+        life = life._replace(since=REVISED_STATUTES)
     else:
         life = life._replace(not_before=enacted, since=enacted or day)
     text = "\n".join(_words(child) for child in node if _tag(child) not in _APPARATUS)

@@ -1,14 +1,16 @@
-"""From the signals to a ranking and a relevance score, by small networks that `eval cite --fit` trains."""
+"""From the signals to a ranking and a relevance score, by small networks that `eval cite --fit` trains.
+
+`first` ranks the candidates by their own signals. `rank` and `judge` also see their ties to its leaders.
+"""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..store import Store
 from .signals import Evidence
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -17,41 +19,53 @@ ON_TOPIC = 0.5
 DENSE = 3000
 
 
-@dataclass(frozen=True)
 class Network:
     """Layers of (weights, biases), with rectifiers between them."""
 
-    layers: list[tuple[ArrayLike, ArrayLike]]
+    def __init__(self, layers: list[tuple[ArrayLike, ArrayLike]]) -> None:
+        self.layers = [(np.array(weights), np.array(biases)) for weights, biases in layers]
 
-    def __call__(self, rows: list[list[float]]) -> NDArray[np.float64]:
-        values = np.array(rows, dtype=np.float64)
+    def logits(self, rows: ArrayLike) -> NDArray[np.float64]:
+        values = np.array(rows, dtype=np.float64).reshape(-1, len(self.layers[0][0]))
         for depth, (weights, biases) in enumerate(self.layers):
-            values = (np.maximum(values, 0) if depth else values) @ np.array(weights) + np.array(biases)
+            values = (np.maximum(values, 0) if depth else values) @ weights + biases
         return values[:, 0]
 
-
-def relevance(evidence: Evidence, nodes: list[str]) -> list[float]:
-    """Score provisions from 0 to 1. Courts' own citations seldom fall below `ON_TOPIC`."""
-    if not nodes:
-        return []
-    logits = _network(evidence.store, "judge")(evidence.signals(nodes))
-    return (1 / (1 + np.exp(-logits))).tolist()
+    def chances(self, rows: ArrayLike) -> list[float]:
+        return (1 / (1 + np.exp(-self.logits(rows)))).tolist()
 
 
-def ranking(evidence: Evidence) -> list[tuple[str, float]]:
-    """Provisions, best first, each with the estimated chance that a court would cite it."""
-    if not (nodes := evidence.candidates()):
-        return []
-    chances: list[float] = (
-        1 / (1 + np.exp(-_network(evidence.store, "rank")(evidence.signals(nodes))))
-    ).tolist()
-    return sorted(zip(nodes, chances, strict=True), key=lambda pair: -pair[1])
+class Assessment:
+    """One question's view of provisions. `networks` are the shipped ones unless given."""
 
+    def __init__(self, evidence: Evidence, networks: Mapping[str, Network] | None = None) -> None:
+        self._evidence = evidence
+        self._networks = networks or _shipped()["dense" if evidence.store.described >= DENSE else "thin"]
+        nodes = evidence.candidates()
+        rows = evidence.signals(nodes)
+        self._signals = dict(zip(nodes, rows, strict=True))
+        self._ties = evidence.ties(dict(zip(nodes, self._networks["first"].chances(rows), strict=True)))
+        self.candidates = nodes + self._ties.candidates()
 
-def _network(store: Store, job: str) -> Network:
-    return _networks()[f"{job}_{'dense' if store.described >= DENSE else 'thin'}"]
+    def rows(self, nodes: list[str]) -> list[list[float]]:
+        """A row of `SIGNALS` and `TIES` for each provision."""
+        missing = sorted(set(nodes) - self._signals.keys())
+        self._signals.update(zip(missing, self._evidence.signals(missing), strict=True))
+        return [self._signals[node] + self._ties.signals(node) for node in nodes]
+
+    def relevance(self, nodes: list[str]) -> list[float]:
+        """Score provisions from 0 to 1. Courts' own citations seldom fall below `ON_TOPIC`."""
+        return self._networks["judge"].chances(self.rows(nodes))
+
+    def ranking(self) -> list[tuple[str, float]]:
+        """Provisions, best first, each with the estimated chance that a court would cite it."""
+        chances = self._networks["rank"].chances(self.rows(self.candidates))
+        return sorted(zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1])
 
 
 @cache
-def _networks() -> dict[str, Network]:
-    return {name: Network(layers) for name, layers in json.loads(WEIGHTS.read_bytes()).items()}
+def _shipped() -> dict[str, dict[str, Network]]:
+    return {
+        density: {job: Network(layers) for job, layers in networks.items()}
+        for density, networks in json.loads(WEIGHTS.read_bytes()).items()
+    }

@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..records import split
 from ..store import Store, sql
-from .model import ranking
+from .model import Assessment
 from .signals import Evidence
 
 
@@ -45,7 +45,7 @@ def ranked_in_force(evidence: Evidence, limit: int) -> list[tuple[str, float]]:
             life.article == article and life.stands(evidence.day) for life in evidence.store.lives(key)
         )
 
-    return list(islice((pair for pair in ranking(evidence) if stands(pair[0])), limit))
+    return list(islice((pair for pair in Assessment(evidence).ranking() if stands(pair[0])), limit))
 
 
 def _provisions(evidence: Evidence, limit: int) -> list[FoundProvision]:

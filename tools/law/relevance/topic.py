@@ -9,10 +9,11 @@ from ..jurisdictions import written
 from ..records import split
 from ..standing import Finding
 from ..store import Store
+from .model import ON_TOPIC, Assessment
+from .search import ranked_in_force
 from .signals import SIGNALS, Evidence
 
-SIMILARITIES = ("words", "xlm-roberta")
-
+_WORTH_SUGGESTING = 0.15
 _KNOWN_BY = [SIGNALS.index(name) for name in ("has_text", "has_title", "cited_ever")]
 
 
@@ -31,22 +32,19 @@ class Topic:
         self, store: Store, query: str, day: date, cited: list[str], method: str, similarity: str
     ) -> None:
         self._evidence, self._published = gather(store, query, day, similarity), method == "graph"
+        self._assessment = Assessment(self._evidence)
         self._scores = dict(zip(cited, self.scores(cited), strict=True))
         rows = zip(cited, self._evidence.signals(cited), strict=True)
         self._known = {node for node, row in rows if self._published or any(row[i] for i in _KNOWN_BY)}
 
     def scores(self, nodes: list[str]) -> list[float]:
-        from .model import relevance
-
         if self._published:
             votes = published.votes(self._evidence)
             return [float(node in votes) for node in nodes]
-        return relevance(self._evidence, nodes)
+        return self._assessment.relevance(nodes)
 
     def judge(self, node: str, found: Finding) -> tuple[float | None, Finding]:
         """Return CR, and the finding as relevance leaves it. What cannot be judged is not grounded."""
-        from .model import ON_TOPIC
-
         if found.cp is None or found.cp == 0:
             return found.cp, found
         if node not in self._known or self._evidence.blank:
@@ -70,6 +68,4 @@ class Topic:
 
     @cached_property
     def _leaders(self) -> list[str]:
-        from .search import ranked_in_force
-
-        return [node for node, _ in ranked_in_force(self._evidence, 3)]
+        return [node for node, chance in ranked_in_force(self._evidence, 3) if chance >= _WORTH_SUGGESTING]

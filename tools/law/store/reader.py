@@ -25,7 +25,6 @@ class Store:
         self.db, self.law, self.folder = db, law, folder
         self.manifest = read_manifest(folder)
         self._bundled = bundled
-        self._loaded: set[str] = set()
         self._lives: dict[str, list[Life]] = {}
         self.imported = self._acts(self.table("acts")) if self.manifest.book else {}
         behind = self._acts(sql.parquet([bundled / "acts.parquet"])) if bundled else {}
@@ -36,18 +35,9 @@ class Store:
 
     def table(self, name: str) -> str:
         """SQL for a table of the imported book, or of all segments. There must be a book, or a segment."""
-        if name in self._loaded:
-            return name
         if name in _BOOK_TABLES:
             return sql.parquet([self.folder / str(self.manifest.book) / f"{_BOOK_TABLES[name]}.parquet"])
         return sql.parquet(self.folder / part.name / f"{name}.parquet" for part in self.manifest.segments)
-
-    def preload(self) -> None:
-        """Keep the indexes in memory, for a caller that will ask many questions of a store that fits."""
-        names = ["lives", "provision_terms"] if self.manifest.book else []
-        for name in names + (["terms", "edges", "counts", "pairs"] if self.manifest.segments else []):
-            self.db.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS FROM {self.table(name)}")
-            self._loaded.add(name)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -55,14 +45,14 @@ class Store:
         return frozenset(name for act in self.acts.values() for name in (act.name, *act.former_names))
 
     @cached_property
-    def _other_keys(self) -> dict[str, str]:
-        """A renamed act keeps its key, so its present name may be among these."""
+    def keys(self) -> dict[str, str]:
+        """Each act's key by its folded names, former ones too. A renamed act keeps its key."""
         return {fold(name): act.key for act in self.acts.values() for name in (*act.former_names, act.name)}
 
     def key(self, name: str) -> str:
         """The key of the act that has or had this name, whether or not the store holds it."""
         key = fold(name)
-        return key if key in self.acts else self._other_keys.get(key, key)
+        return key if key in self.acts else self.keys.get(key, key)
 
     def fetch(self, keys: Iterable[str]) -> None:
         """Read the articles of several acts at once, so that `lives` need not."""

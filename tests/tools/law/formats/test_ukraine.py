@@ -11,6 +11,7 @@ from vouchgraph.core.errors import UsageError
 from vouchgraph.tools.law.check import check_text
 from vouchgraph.tools.law.formats.rada import restore_hyphens
 from vouchgraph.tools.law.importer import import_paths
+from vouchgraph.tools.law.store import open_store
 
 ACT = "Про пасіки"
 TEXT = """ЗАКОН УКРАЇНИ
@@ -115,3 +116,10 @@ def test_the_registers_export_with_texts_beside_it(tmp_path):
     assert (result.refused_count, holdings("ua").decisions, holdings("ua").edges) == (1, 3, 2)
     cited = check_text("Див. постанову у справі № 757/3/21 та постанову у справі № 757/2/21.", "ua").citations
     assert [c.status for c in cited] == ["grounded", "unverifiable"]
+
+
+def test_an_id_in_another_case_is_the_same_act(tmp_path):
+    import_file(tmp_path, "ua", "a.xml", page([1, 2]).replace("7-20", "7/96-ВР"))
+    import_file(tmp_path, "ua", "b.xml", page([1, 2], "01.02.2023").replace("7-20", "7/96-вр"))
+    with open_store("ua") as store:
+        assert [life.article for life in store.lives(store.key(ACT))] == ["1", "2"]

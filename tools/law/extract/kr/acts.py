@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..names import name_index, name_key
 from ..page import UNRESOLVED, Page, Source, day
 from .short_names import SHORT_NAMES
-from .words import LONGEST_NAME, start_of_name
+from .words import LONGEST_NAME, qualifier, start_of_name
 
 PRIVATE = Source("unresolved", key="private")
 """A contract or a company's own rules: articles of these are no citations."""
@@ -126,12 +126,15 @@ class Acts:
         if not name or name.source is PRIVATE:
             return name
         start, source = name.start, name.source
+        plain = not (depth or source.inferred or text[end - 1] in _OPENERS)
         if foreign := page.behind(_FOREIGN, start, 14, floor):
             return Name(foreign.start(), Source("unresolved", key=text[foreign.start() : end]))
         if former := page.behind(_FORMER, start, 12, floor):
             start, source = former.start(), replace(source, former=True)
         elif page.behind(_CURRENT, start, 3):
             source = replace(source, former=False, former_date=None)
+        elif plain and source.act and (noun := qualifier(page, start, floor)):
+            source = replace(source, doubt=f"the text may mean another act, {noun} {text[start:end]}")
         source = as_of(source, remarks)
         if source.act and source.former and "이하 같다" in remarks:
             self.define(source.act, source)

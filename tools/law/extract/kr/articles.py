@@ -8,7 +8,7 @@ from .acts import DEFINITION, PRIVATE, Acts, Name, as_of
 from .words import LONGEST_NAME
 
 _COUNTER = r"[0-9]|가지|개|[항호](?!에 ?걸)|배|년|분의|차|명|회|단계|요[건소]|종|심"
-_BRANCH = rf"(?: ?의 ?(?P<branch>[0-9]{{1,3}})(?!{_COUNTER}))?"
+_BRANCH = rf"(?:(?: ?의 ?|-)(?P<branch>[0-9]{{1,3}})(?!{_COUNTER}| ?조))?"
 _LETTER = "[가나다라마바사아자차카타파하]"
 _UNIT = (
     r"(?:제 ?)?[0-9]{1,3}(?: ?[,·~] ?[0-9]{1,3}){0,8} ?[항호](?:의 ?[0-9]{1,2})?"

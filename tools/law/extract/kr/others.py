@@ -19,11 +19,12 @@ _CASE = re.compile(
 _UNNUMBERED = re.compile(
     r"(?:대법원|헌법재판소|헌재|(?<![가-힣])[가-힣]{2,6}"
     r"(?:법원|고법|지법)) ?[0-9]{4}[.년] ?[0-9]{1,2}[.월] ?[0-9]{1,2}[.일]?"
-    r" ?(?:선고|자|판결|결정)"
+    r" ?(?:전원합의체 )?(?:선고|자|판결|결정)"
     r"(?P<rest> ?[0-9]{2,4} ?[가-힣]{1,4} ?[0-9]{1,7})?"
 )
 _NOTICE = re.compile(
     r"(?<![가-힣])[가-힣]{0,12} ?(?:고시|훈령|예규|대통령령|총리령|부령) ?제 ?[0-9]{1,5}(?:-[0-9]{1,4})?호"
+    r"|법률 ?제 ?[0-9]{1,5}호(?![로에),]| ?부칙)"
 )
 _NAME_END = re.compile(
     r"(?:법|법률|령|규칙)[」』]|관한 ?(?:법률|특별법|특례법)(?![」』]|[가-힣]{3})|특별법(?![」』])"
@@ -46,7 +47,8 @@ def find_others(page: Page, acts: Acts, cited: set[str | None]) -> None:
             key = match["year"] + match["type"] + match["serial"]
             page.add(match.start(), match.end("serial"), Source("case", key=key))
     for match in page.unclaimed(_UNNUMBERED):
-        if match["rest"] or page.is_free(match.end(), match.end() + 3):
+        numbered = not page.is_free(match.end(), match.end() + 3) and match[0].endswith(("선고", "자"))
+        if match["rest"] or not numbered:
             page.add(*match.span(), Source("case", key=(match["rest"] or "").replace(" ", "") or None))
     for match in page.unclaimed(_NOTICE):
         page.add(

@@ -20,6 +20,23 @@ _OUTSIDE_ANY_NAME = re.compile(
 )
 _INFLECTED = re.compile(r"[의에을를와과한가로도나인른어아상]\Z")
 _SHORT_NAME_WORDS = 3
+_NOUN_BEFORE = re.compile(r"(?<![가-힣])[가-힣]{2,12} \Z")
+_NO_QUALIFIER = re.compile(
+    r"(?:부터|까지|만큼|처럼|보다|대로|마다|다시|[려저리듯때시후전중내등건죄]|하자|까닭|지만"
+    r"|법령|법조|조문|조항|규정|근거|관련|관계"
+    r"|적용|해당|참고|예컨대|가령|통상|원칙|실제|대한민국|한국|국내|행위|책임|청구권?|배상|요건|쟁점|판단|검토|결론"
+    r"|답변|질문|이유|취지|위반|현재|우선|일단|다음|모두|각각|일반|기존|종래|전제|유추|준용|대신|이하|이때|포함)\Z"
+)
+
+
+def qualifier(page: Page, start: int, floor: int) -> str | None:
+    """Return the bare noun that makes another name of a known one, as in "인공지능 저작권법"."""
+    before = page.behind(_NOUN_BEFORE, start, 13, floor)
+    if not before or page.as_written(before.start(), start) != before[0]:
+        return None
+    noun = before[0].strip()
+    others = (_OUTSIDE_ANY_NAME, _INFLECTED, _LINKED, _NO_QUALIFIER)
+    return None if any(pattern.search(noun) for pattern in others) else noun
 
 
 def start_of_name(page: Page, end: int, floor: int) -> int:

@@ -44,7 +44,7 @@ _NAME = re.compile(
 _BARE_CODE = re.compile(rf"(?i:кодекс{_ENDING})\b")
 _COUNTRY = re.compile(
     r" (?:(?i:України)\b|(?P<soviet>У[РС]СР|Української РСР)"
-    r"|(?P<foreign>РФ|СРСР|РРФСР|США|ФРН|АРК|Украины"
+    r"|(?P<foreign>РФ|СРСР|РРФСР|США|ФРН|АРК|Украины|(?:штату|провінції|кантону) [А-ЯІЇЄ]\w{2,20}"
     r"|(?:Російської|Автономної|Республіки|Королівства|Сполучених)"
     r"(?: [А-ЯІЇЄ]\w{2,15}){1,2}|[А-ЯІЇЄ]\w{2,15}(?:ії|щі|ччини|русі|дови|ької Республіки)\b))"
 )
@@ -64,6 +64,9 @@ _UNQUOTED = re.compile(r"(?: [\w'-]{1,30},?){2,20}")
 _ALIAS_WORDS = re.compile(r"[^ ,.;:()]{1,30}(?: [^ ,.;:()]{1,30}){0,5}")
 _UNKNOWN_CODE = re.compile(
     r" (?:з |[а-яії]{3,20}(?:ої|ого|их) [а-яіїє]{3,20} України|[а-яії]{3,20}ої етики|суддівської)"
+)
+_ADJECTIVE = re.compile(
+    r"\b(?!Чинн|Нов|Цьо|Ц[еи]|Дан|Вказ|Зазнач|Назв|Згад|Навед)[А-ЯІЇЄ][а-яіїєґ-]{3,30}(?:ий|ого|им|ому) \Z"
 )
 _PROPER = re.compile(r" (?:[Пп]ро|щодо) ")
 
@@ -136,7 +139,9 @@ class _Reader:
             _PROPER.match(text, end)
             or "date" in details
             or (not match["pointer"] and self._goes_on(end, sort))
+            or (sort == "кодекс" and _ADJECTIVE.search(text, max(0, match.start() - 40), match.start()))
         ):
+            self._last[sort] = UNRESOLVED
             return None
         else:
             source = self._last[sort] if match["pointer"] else self._aliases.get(sort, self._last[sort])

@@ -38,7 +38,7 @@ _NO_ARTICLE = (
     rf" ?%|\.[0-9]{{2}}\.[0-9]{{4}}| (?:грн|грив|рок[иіу]|рік|дн[ії]|місяц|відсот|{MONTHS.replace(' ', '|')})"
 )
 _DIGITS = r"[0-9](?:[0-9]|[ОоЗ](?=[0-9])){0,8}+"
-_INSERTED = r"(?: ?- ?|-?\^| прим\.? ?| (?:зі|із|з) (?:по)?значко(?:м|ю) )"
+_INSERTED = r"(?: ?- ?|-?\^|/(?=[0-9]\b)| прим\.? ?| (?:зі|із|з) (?:по)?значко(?:м|ю) )"
 _NUMBER = rf"{_DIGITS}(?:{_INSERTED}{_DIGITS}(?!{_NO_ARTICLE})|\([0-9]{{1,2}}\)){{0,3}}+"
 _PART_AFTER = (
     r" ?\(?(?:ч|п|пп|абз|частина|пункт)\.? ?[0-9]{1,2}(?:, ?[0-9](?![0-9]| ?ч))?\b(?!\.? ?ст)"
@@ -46,7 +46,7 @@ _PART_AFTER = (
 )
 _ITEM = re.compile(
     rf"(?P<number>{_NUMBER})(?P<point>(?:\.[0-9]{{1,3}}){{1,4}})?"
-    r"(?:-(?:[а-яії]{1,3})\b|(?P<letter>[а-д])\b)?"
+    r"(?:-(?:[а-яії]{1,3})\b|(?P<letter>[а-д]| біс| bіs)\b)?"
     rf"(?: (?:по|до) (?:ст\. ?|статт[юі] )?(?P<last>{_NUMBER})(?!{_NO_ARTICLE})(?: включно)?)?"
     rf"(?P<part>(?:{_PART_AFTER}){{0,3}})"
 )
@@ -83,7 +83,7 @@ _LOOK_ALIKES = str.maketrans("ОоЗ", "003")
 
 def _pieces(number: str) -> list[str]:
     """Split at the dashes; a superscript stays with its stem."""
-    raised = re.sub(r"-?\^|\(| [пзі][а-яі. ]+", "^", number)
+    raised = re.sub(r"-?\^|[(/]| [пзі][а-яі. ]+", "^", number)
     tight = re.sub("[ )]", "", raised).translate(_LOOK_ALIKES)
     return [piece.replace("^", "-") for piece in tight.split("-")]
 

@@ -74,6 +74,7 @@ def find_cases(page: Page) -> None:
     for start, end in names:
         if between := _BETWEEN.match(text, end):
             name_before[between.end()] = text[start:end]
+    unclaimed = {start for start in name_before if page.is_free(start, start + 1)}
     first_pages: dict[str, str] = {}
     for match in page.unclaimed(_REPORTER):
         tight = match["reporter"].replace(" ", "")
@@ -90,7 +91,7 @@ def find_cases(page: Page) -> None:
         page.add(*match.span(), Source("case", key=match[1], parties=name_before.get(match.start())))
     for match in page.unclaimed(_NEUTRAL):
         page.add(*match.span(), Source("case", key=match[0], parties=name_before.get(match.start())))
-    cited = {name.rstrip(".") for start, name in name_before.items() if not page.is_free(start, start + 1)}
+    cited = {name_before[start].rstrip(".") for start in unclaimed if not page.is_free(start, start + 1)}
     for start, end in names:
         name = text[start:end].rstrip(".")
         if name not in cited and page.is_free(start, end):

@@ -72,7 +72,9 @@ _NAME = re.compile(
     r"(?<![\w'-])(?!(?:The|This|That|An?|In|Under|See|Such|Said|Each|Any)\b)[A-Z][\w'-]{0,24}+"
     r"(?:,? (?:(?:and|of|for|with|in) )?[A-Z][\w'-]{0,24}+){0,9}+\Z"
 )
-_PLACE_IN_CODE = re.compile(rf"[^.;]{{0,50}}?(?:Stat\.[^.;]{{0,30}}?)?[0-9] {CODE}")
+_PLACE_IN_CODE = re.compile(
+    rf"(?!,? (?:and|or|nor|as well as) )[^.;]{{0,50}}?(?:Stat\.[^.;]{{0,30}}?)?[0-9] {CODE}"
+)
 _CODE_BEFORE = re.compile(rf"{CODE} ?§{{0,2}} ?[0-9][^ ]{{0,20}}(?: et seq\.)?,? \(?(?:the )?\"?\Z")
 
 

@@ -9,7 +9,7 @@ from ..page import Item
 WORD = r"(?:(?:[A-Z]\.){1,5}+|(?!(?:Act|Code|Law|Court)\.)[A-Z][a-z]{1,6}+\.|[A-Z][\w'&-]{0,24}+)"
 SIGN = r"(?:§ ?§?|(?i:sections?|sect?s?\.?|ss?\.)(?= ?[0-9§])(?: ?§§?)?)"
 
-_PIECE = r"[0-9]{1,9}+(?:[A-Z][0-9](?=\.[0-9])|(?!U\.?S\.?C)[A-Za-z]{1,4}+(?![A-Za-z]))?+"
+_PIECE = r"[0-9]{1,9}+(?:[A-Z][0-9](?=\.[0-9])|(?!U\.?S\.?C|[A-Z][a-z])[A-Za-z]{1,4}+(?![A-Za-z]))?+"
 _NEXT_CITATION = (
     r"[,-]? ?(?:U\.? ?S\b|USC|C\.? ?F\.? ?R|United States Code|WL )| (?:[A-Z][A-Za-z']{0,8}\. ?){1,4}[0-9§]"
 )
@@ -33,6 +33,7 @@ _SEPARATOR = re.compile(
 _NO_SECTION = re.compile(
     rf"{_NEXT_CITATION}|,000|%|/|(?: [A-Z][a-z]{{1,12}}){{1,2}} [0-9]|(?<=[0-9](?:st|nd|rd|th)) "
     r"|(?<=[23]d) (?:ed|Cir|Cong)"
+    r"|(?<=19[0-9]{2}|20[0-9]{2}) (?:ed\.|(?:edition|version|rule|revision|Act)s?\b)"
     r"| (?:percent|(?:year|month|week|day|hour|count|other|time|gram|kilogram|dollar|amendment)s?|million)\b"
 )
 _PROSE = re.compile(r" (?!and |or )[A-Za-z]")
@@ -84,7 +85,9 @@ def read_sections(text: str, position: int, *, plural: bool) -> list[Item]:
             end = match.end()
             if not match["part"] and _NO_SECTION.match(text, match.end("number")):
                 break
-            if not plural and end - position < 3 and _PROSE.match(text, end):
+            # In plain text, a footnote's mark follows a comma with no space.
+            doubtful = not plural or text[position - 1] == ","
+            if doubtful and end - position < 3 and _PROSE.match(text, end):
                 break
             if distant and (end - position < 3 or _PROSE.match(text, end)):
                 break

@@ -34,7 +34,7 @@ _CODE = re.compile(
 _TITLE_BEFORE_CODE = re.compile(r"(?:\b(?i:title) )?(?<![0-9])([0-9]{1,3}[Aa]?)(?:,| of the|[.-])? ?\Z")
 _DIVISION = re.compile(r",? ?(?i:ch(?:apters?|s?\.)?|c\.|subch(?:apter|\.)|pt\.|part) ?[0-9]{1,4}[A-Z]?")
 # In plain text, a footnote's mark follows the full stop: "§ 7702.4 Her case …".
-_FOOTNOTED = re.compile(r"([0-9]{1,6}[a-z]{0,3})\.[0-9]{1,2} [A-Z][a-z ]")
+_FOOTNOTED = re.compile(r"([0-9]{1,6}[a-z]{0,3})\.[0-9]{1,2} (?:[A-Z][a-z .]|[0-9])")
 _IRC = re.compile(rf"I\.?R\.?C\b\.? ?(?P<sign>{SIGN})? ?(?=[0-9])")
 
 _WORDS = rf"{WORD}(?:(?<!Act)(?<!Code),? (?:(?:of|and|for|the|on|in|to|with|&) ){{0,2}}{WORD}){{0,9}}"
@@ -87,6 +87,8 @@ _PARALLEL = re.compile(
     rf",? ?(?P<bracket>[(\[])?(?:(?:now )?codified (?:as amended )?at )?[0-9]{{1,2}} {CODE}"
 )
 _FEDERAL_ACT = re.compile(r"(?:\bAct(?: of [0-9]{4})?|\b[A-Z]{3,8}|Title [IVX]{1,5})\Z")
+_FORMER_BEFORE = re.compile(r"\b(?:[Ff]ormer(?:ly)?|(?:now|since)[ -]repealed)(?: codified)?(?: at)? \Z")
+_FORMER_AFTER = re.compile(r"(?: \([^()]{0,30}\))? \((?:(?:now )?repealed|(?:1[89]|20)[0-9]{2} ed\.)")
 _JOINED = re.compile(r",? (?:(?:and|or) )?")
 
 
@@ -225,6 +227,11 @@ def find_statutes(page: Page, within: str | None) -> None:
         joined = bool(previous and _JOINED.fullmatch(page.text, previous.items[-1].end, group.items[0].start))
         source = group.source or context.resolve(page, group, joined=joined)
         context.note(group, source)
+        if source.act and (
+            page.behind(_FORMER_BEFORE, group.items[0].start, 30)
+            or _FORMER_AFTER.match(page.text, group.items[-1].end)
+        ):
+            source = replace(source, former=True)
         for item in group.items:
             if page.is_free(item.start, item.end):
                 # A note is law printed under a section, and no part of it.
