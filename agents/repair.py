@@ -30,7 +30,7 @@ _ERRORS_PROBED, _FILES_PROBED = 60, 8
 
 def retrieve(state: State, context: Context) -> Update:
     found = typecheck(context.project)
-    context.say("typecheck", f"{found.checker} finds {len(found.errors)} errors")
+    context.say("typecheck", f"errors that {found.checker} finds: {len(found.errors)}")
     lines = lines_of(found.errors)
     files = [
         LocatedFile(path=path, score=1, symbols=[], reasons=[f"{len(lines[path])} errors"]) for path in lines
@@ -63,7 +63,7 @@ def judge(state: State, context: Context) -> Update:
         trial = trial.model_copy(update={"checker": found.checker, "type_errors": found.errors})
     if trial.type_errors:
         evidence = [
-            Check(name="types", status="short", detail=f"{len(trial.type_errors)} type errors are left")
+            Check(name="types", status="short", detail=f"type errors left: {len(trial.type_errors)}")
         ]
     elif not candidate.changes:
         evidence = [Check(name="types", status="passed", detail=f"{trial.checker} finds no error to repair")]

@@ -18,7 +18,7 @@ def typecheck(state: State, context: Context) -> Update:
     name, project = state.winner or "", context.project
     if state.trials[name].awaits_types:
         trials = check_types(project, state.entrants, state.trials, name)
-        context.say("typecheck", f"{name}: {len(trials[name].type_errors or [])} new errors")
+        context.say("typecheck", f"new errors in {name}: {len(trials[name].type_errors or [])}")
         return {"trials": trials}
     whole = state.request.job == "repair"
     find = all_errors if whole else new_errors
