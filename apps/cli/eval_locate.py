@@ -32,18 +32,21 @@ def locate(
     embed: Annotated[
         bool, typer.Option(help="Run PatchRecall and embeddings alone; needs the extra `local`.")
     ] = True,
+    embed_chars: Annotated[
+        int | None, typer.Option(min=1, help="Save time: embed only so much of each issue.")
+    ] = None,
     chart: Annotated[
         Path | None, typer.Option(help="Draw recall at k and the α sweep: .png or .svg.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure how often each method finds the files that a real fix changed."""
+    from ...evals.charts import new_figure, save
     from ...evals.locate.evaluate import evaluate
-    from ...evals.locate.report import check_charts, draw
+    from ...evals.locate.report import draw
 
     with reporting_errors(as_json):
-        if chart:
-            check_charts()
+        figure = chart and new_figure(10, 4)
         report = evaluate(
             data,
             repos,
@@ -51,10 +54,12 @@ def locate(
             only=only or (),
             leave_out=leave_out,
             embed=embed,
+            embed_chars=embed_chars,
             say=_say,
         )
         if chart:
-            draw(report, chart)
+            draw(report, figure)
+            save(figure, chart)
     finish(report, as_json, _show_report)
 
 

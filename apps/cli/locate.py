@@ -1,5 +1,7 @@
 """`vouchgraph locate`, and `vouchgraph history` for the past fixes that it learns from."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,6 +38,8 @@ def locate(
     from ...core.inputs import read_issue
     from ...tools.retrieval import locate as engine
 
+    # Sweeping every object on the way out would take a tenth of the command's time.
+    atexit.register(gc.freeze)
     with reporting_errors(as_json):
         result = engine.locate(read_issue(issue, message), repo, rev=rev, k=k, method=method, alpha=alpha)
     finish(result, as_json, _show_files)

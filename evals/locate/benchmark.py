@@ -32,6 +32,8 @@ COMMIT_REPOS = (
     *("pvlib/pvlib-python", "keras-team/keras"),
 )
 _COMMITS_EACH = 60
+# People also type a line that only names the file, and a tracker's issues have no such case to learn from.
+_POINTERS = ("Fix {}", "Wrong result\n\nSee {}")
 
 # Method, then issue, then the 1-based place of each of the fix's files.
 Places = dict[str, dict[str, list[int]]]
@@ -63,13 +65,21 @@ def training_examples(data: Path, repos: Path, say: Say) -> list[Example]:
     for clone, issues in by_clone(load_issues(data, "dev"), repos).items():
         say(f"{clone.name}: {len(issues)} training issues")
         for number, issue in enumerate(issues):
-            examples += issue_examples(clone, issue, ["full", REDUCED[number % len(REDUCED)]])
+            setting = REDUCED[number % len(REDUCED)]
+            examples += issue_examples(clone, issue, ["full", setting])
+            if number % 5 == 2:
+                pointer = _POINTERS[number % len(_POINTERS)].format(" and ".join(issue.files))
+                examples += issue_examples(clone, _retold(issue, pointer), [setting])
     for repo in COMMIT_REPOS:
         if (clone := clone_of(repos, repo)).is_dir():
             say(f"{clone.name}: commits")
             head = git(clone, "rev-parse", "HEAD").decode()
             examples += remembered_examples([repo, head, _COMMITS_EACH], partial(_commits, clone, repo))
     return examples
+
+
+def _retold(issue: Issue, text: str) -> Issue:
+    return issue.model_copy(update={"problem_statement": text})
 
 
 def _commits(clone: Path, repo: str) -> list[Example]:
@@ -91,8 +101,11 @@ def run(clones: Clones, say: Say) -> tuple[list[Example], Places]:
     return examples, places
 
 
-def run_patchrecall(clones: Clones, others: Sequence[Issue], say: Say) -> Places:
-    """Sweep α with the paper's history: those of `others` whose patches were in before the base commit."""
+def run_patchrecall(clones: Clones, others: Sequence[Issue], chars: int | None, say: Say) -> Places:
+    """Sweep α with the paper's history: those of `others` whose patches were in before the base commit.
+
+    Only the first `chars` characters of each issue are embedded.
+    """
     places: Places = defaultdict(dict)
     for clone, issues in clones.items():
         say(f"{clone.name}: embedding issues")
@@ -102,23 +115,22 @@ def run_patchrecall(clones: Clones, others: Sequence[Issue], say: Say) -> Places
         pool = by_clone([*own.values()], clone.parent)[clone]
         question = [one.model_dump() for one in pool]
         earlier = remembered(BASELINES, question, partial(earlier_issues, clone, pool))
+        cut = {key: _retold(one, one.problem_statement[:chars]) for key, one in own.items()}
         for issue in issues:
-            files = _files(clone, issue)
-            past = baselines.past_issues(
-                files["paths"], issue, [own[key] for key in earlier[issue.instance_id]]
-            )
+            files, key = _files(clone, issue), issue.instance_id
+            past = baselines.past_issues(files["paths"], cut[key], [cut[other] for other in earlier[key]])
             for method, values in _sweep("issues", past, files).items():
                 places[method][issue.instance_id] = places_of(issue.files, files["paths"], values)
     return places
 
 
-def run_embeddings(clones: Clones, say: Say) -> Places:
+def run_embeddings(clones: Clones, chars: int | None, say: Say) -> Places:
     places: dict[str, list[int]] = {}
     for clone, issues in clones.items():
         say(f"{clone.name}: embedding files")
         for issue in issues:
             files = _files(clone, issue)
-            scores = baselines.embeddings_alone(files["outlines"], issue.problem_statement)
+            scores = baselines.embeddings_alone(files["outlines"], issue.problem_statement[:chars])
             places[issue.instance_id] = places_of(issue.files, files["paths"], scores)
     return {"embeddings": places}
 

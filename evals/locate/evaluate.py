@@ -27,6 +27,7 @@ def evaluate(
     only: Sequence[str],
     leave_out: bool,
     embed: bool,
+    embed_chars: int | None,
     say: benchmark.Say,
 ) -> Report:
     """`only` names repositories. Issues whose base commit is not at hand are counted as skipped."""
@@ -37,9 +38,9 @@ def evaluate(
     examples, places = benchmark.run(clones, say)
     if embed:
         places |= benchmark.run_patchrecall(
-            clones, [one for name in SPLITS for one in load_issues(data, name)], say
+            clones, [one for name in SPLITS for one in load_issues(data, name)], embed_chars, say
         )
-        places |= benchmark.run_embeddings(clones, say)
+        places |= benchmark.run_embeddings(clones, embed_chars, say)
     ranker, full = load_ranker(), [one for one in examples if one.setting == "full"]
     for setting, method in (("no history", "default, without history"), ("full", "default")):
         places[method] = {one.id: benchmark.ranked(one, ranker) for one in examples if one.setting == setting}

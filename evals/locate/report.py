@@ -1,12 +1,10 @@
 """The benchmark's figures, as a record and as a chart."""
 
 from collections.abc import Collection
-from importlib import import_module
 from math import comb
-from pathlib import Path
 from statistics import mean
+from typing import Any
 
-from ...core.errors import UsageError
 from ...core.results.base import Record
 from .baselines import ALPHAS
 from .benchmark import Places
@@ -108,16 +106,8 @@ def summarise(
     )
 
 
-def check_charts() -> None:
-    try:
-        import_module("matplotlib")
-    except ImportError as error:
-        raise UsageError("--chart needs the extra `eval`: pip install 'vouchgraph[eval]'") from error
-
-
-def draw(report: Report, path: Path) -> None:
+def draw(report: Report, figure: Any) -> None:
     """Recall at k beside the α sweep."""
-    figure = import_module("matplotlib.figure").Figure(figsize=(10, 4), layout="constrained")
     by_k, by_alpha = figure.subplots(1, 2, sharey=True)
     for one in report.rows:
         by_k.plot(KS, list(one.recall.values()), marker="o", markersize=4, label=one.method)
@@ -131,7 +121,3 @@ def draw(report: Report, path: Path) -> None:
     for axes in (by_k, by_alpha):
         axes.legend(fontsize=8, loc="lower right" if axes is by_k else "lower left")
         axes.grid(alpha=0.3)
-    try:
-        figure.savefig(path, dpi=90)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot write {path}: {error}") from error

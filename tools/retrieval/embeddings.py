@@ -31,7 +31,7 @@ def embed(texts: Sequence[str]) -> Array:
         batch, model = order[at : at + _BATCH], _model()
         if len(order) > _BATCH:
             print(f"embedding {at + len(batch)} of {len(order)} texts", file=sys.stderr)
-        vectors = model.encode([missing[key] for key in batch], batch_size=4, normalize_embeddings=True)
+        vectors = model.encode([missing[key] for key in batch], batch_size=16, normalize_embeddings=True)
         fresh = {key: vector.astype("<f4").tobytes() for key, vector in zip(batch, vectors, strict=True)}
         cache.save(fresh)
         known |= fresh

@@ -63,8 +63,14 @@ class Postings:
         blocks = [np.flatnonzero(table.take(upper[at : at + step])) + at for at in range(0, len(upper), step)]
         at = np.concatenate([np.zeros(0, int), *blocks])
         found = self.rows[:, -1][at]
-        term = np.minimum(np.searchsorted(terms, found), len(terms) - 1)
-        exact = terms[term] == found
+        # A second table, on the lower halves, places nearly all of them without a search.
+        places = np.zeros(2**16, int)
+        places[terms & 0xFFFF] = np.arange(len(terms))
+        term = places.take(found.view("<u2")[::2])
+        exact = terms.take(term) == found
+        unsure = np.flatnonzero(~exact)
+        term[unsure] = np.minimum(np.searchsorted(terms, found[unsure]), len(terms) - 1)
+        exact[unsure] = terms[term[unsure]] == found[unsure]
         at = at[exact]
         rest = self.rows[:, 0][at].astype(int)
         return Hits(term[exact], owners(np.searchsorted(at, self.offsets)), rest >> 16, rest & 0xFFFF)

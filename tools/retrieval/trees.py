@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -90,13 +91,16 @@ def _folder(root: Path) -> _Folder:
     prefix = work_tree_prefix(root)
     if prefix is None and is_bare(root):
         raise UsageError(f"{root} is a bare repository; name a commit with --rev, such as --rev HEAD")
-    tree = _Folder(
-        root, None if prefix is None else resolve(root, "HEAD"), prefix or "", {}, list_files(root)
-    )
-    settled = time.time_ns() - _SETTLED_NS
-    stamps = dict(_stamps(root, [*filter(searchable, tree.listed)]))
-    entry = f"stamps:{project_key(root)}"
-    known: dict[str, tuple[tuple[int, ...], str]] = cache.load([entry]).get(entry, {})
+    settled, entry = time.time_ns() - _SETTLED_NS, f"stamps:{project_key(root)}"
+    # While git looks for untracked files, those that were here the last time are checked.
+    with ThreadPoolExecutor(1) as pool:
+        listing = pool.submit(list_files, root)
+        commit = None if prefix is None else resolve(root, "HEAD")
+        known: dict[str, tuple[tuple[int, ...], str]] = cache.load([entry]).get(entry, {})
+        stamps = dict(_stamps(root, [*filter(searchable, known)]))
+    tree = _Folder(root, commit, prefix or "", {}, listing.result())
+    stamps.update(_stamps(root, [path for path in tree.listed if path not in known and searchable(path)]))
+    stamps = {path: stamps[path] for path in tree.listed if path in stamps}
     same = {path: known[path] for path, stamp in stamps.items() if path in known and known[path][0] == stamp}
     fresh = {path: (stamps[path], blob) for path, blob, _ in tree.read(stamps.keys() - same.keys())}
     if lasting := {path: value for path, value in fresh.items() if max(value[0][:2]) < settled}:
