@@ -36,7 +36,7 @@ def fix(root):
     ("seen", "afresh", "verdict"),
     [(COPY, WRONG, "review"), (WRONG, RIGHT, "review"), (RIGHT, RIGHT, "verified")],
 )
-def test_without_tests_both_wordings_have_to_agree(seen, afresh, verdict, small, tmp_path):
+def test_both_wordings_have_to_agree(seen, afresh, verdict, small, tmp_path):
     small(seen, afresh)
 
     result = fix(write(tmp_path, {"calc.py": BUGGY}))
@@ -46,9 +46,9 @@ def test_without_tests_both_wordings_have_to_agree(seen, afresh, verdict, small,
     assert "As described" not in result["patch"]
 
 
-def test_tests_of_the_function_stand_in_for_the_second_wording(small, project):
-    small(RIGHT, WRONG)
+def test_passing_the_projects_tests_is_no_second_wording(small, project):
+    small("    return max(0, min(value, high))", COPY)
 
     result = fix(project)
 
-    assert (result["verdict"], len(result["candidates"])) == ("verified", 8), result["reason"]
+    assert (result["verdict"], "one wording only" in result["reason"]) == ("review", True), result["reason"]

@@ -46,7 +46,7 @@ def read_patch(snapshot: Snapshot, patch: bytes, prefix: str = "") -> dict[str, 
     patch = patch.removeprefix(codecs.BOM_UTF8)
     if not re.search(rb"(?<!\r)\n", patch.rstrip()):  # Saved on Windows: even its headers end in CRLF.
         patch = patch.replace(b"\r\n", b"\n")
-    patch += b"\n"
+    patch += b"\n" * 4  # Editors strip blank context lines from the end, and git ignores spare ones.
     try:
         with _scratch(snapshot, [], "") as (_, run):
             # A rename is listed under its new name, so the reverse lists the old one.
