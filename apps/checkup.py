@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from ..agents.models import EMBEDDED, MemoryJournal, open_model
-from ..agents.models.faults import redact
+from ..agents.models.faults import hide_secrets
 from ..core.errors import UsageError, VouchError
 from ..core.home import home
 from ..core.results.base import Check
@@ -57,7 +57,7 @@ def examine(root: Path, settings: Settings) -> DoctorResult:
     return DoctorResult(
         ready=all(check.status != "failed" for check in checks),
         sandbox=chosen.detail if chosen.status == "passed" else None,
-        model=redact(model),
+        model=hide_secrets(model),
         keys=keys,
         checks=checks,
     )
@@ -113,7 +113,7 @@ def _tsc(root: Path) -> str:
 
 
 def _model(settings: Settings, keys: dict[str, bool]) -> str:
-    name = redact(open_model(settings, MemoryJournal(), lambda _: None).name)
+    name = hide_secrets(open_model(settings, MemoryJournal(), lambda _: None).name)
     if not settings.model:
         return f"{name}, which is built in and weak; choose a stronger one with --model or VOUCHGRAPH_MODEL"
     return "; ".join([name, *(f"{key} is {'set' if found else 'not set'}" for key, found in keys.items())])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from ...core.results.cite import CiteResult
 
-Law = Annotated[str, Option("--law", metavar="ua|kr|us", help="The jurisdiction.")]
+Law = Annotated[str, Option("--law", metavar="ua|kr|us", description="The jurisdiction.")]
 
 _COLOURS = {"grounded": "green", "nonexistent": "bold red", "not_in_force": "red", "off_topic": "magenta"}
 
@@ -29,21 +29,21 @@ def parse_day(text: str | None, option: str) -> datetime.date | None:
 
 
 def cite(
-    file: Annotated[Path, Argument(help="Text, Markdown, HTML, DOCX or PDF; - for standard input.")],
+    file: Annotated[Path, Argument(description="Text, Markdown, HTML, DOCX or PDF; - for standard input.")],
     law: Law,
     date: Annotated[
         str | None,
-        Option(metavar="YYYY-MM-DD", help="The day that matters; by default the last that is known."),
+        Option(metavar="YYYY-MM-DD", description="The day that matters; by default the last that is known."),
     ] = None,
     query: Annotated[
-        str | None, Option(help="The question that the text answers, to judge relevance.")
+        str | None, Option(description="The question that the text answers, to judge relevance.")
     ] = None,
-    method: Annotated[str, Option(metavar="default|graph", help="graph: as published.")] = "default",
+    method: Annotated[str, Option(metavar="default|graph", description="graph: as published.")] = "default",
     similarity: Annotated[
-        str, Option(metavar="words|xlm-roberta", help="How similar decisions are found.")
+        str, Option(metavar="words|xlm-roberta", description="How similar decisions are found.")
     ] = "words",
     report: Annotated[
-        Path | None, Option(metavar="F.html", help="Write the text with each citation marked.")
+        Path | None, Option(metavar="F.html", description="Write the text with each citation marked.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -20,13 +20,15 @@ def cite(
     part: Annotated[
         list[str] | None,
         Option(
-            help="existence, relevance, extraction, eyecite, speed or encoder; by default all but encoder."
+            description="existence, relevance, extraction, eyecite, speed or encoder; by default all but encoder."
         ),
     ] = None,
-    development: Annotated[bool, Option("--development", help="Use the split that is for tuning.")] = False,
+    development: Annotated[
+        bool, Option("--development", description="Use the split that is for tuning.")
+    ] = False,
     fit: Annotated[
         Path | None,
-        Option(metavar="F.json", help="Only fit the relevance weights, on the development split."),
+        Option(metavar="F.json", description="Only fit the relevance weights, on the development split."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -16,27 +16,29 @@ if TYPE_CHECKING:
     from ...evals.locate.speed import Speed
     from ...evals.locate.training import Trained
 
-Repos = Annotated[Path, typer.Option(help="The folder of clones, each named OWNER__NAME; bare ones will do.")]
+Repos = Annotated[
+    Path, typer.Option(description="The folder of clones, each named OWNER__NAME; bare ones will do.")
+]
 
 
 def locate(
     data: options.Data,
     repos: Repos,
-    split: Annotated[str, typer.Option(metavar="verified|dev", help="Which issues.")] = "verified",
+    split: Annotated[str, typer.Option(metavar="verified|dev", description="Which issues.")] = "verified",
     only: Annotated[
-        list[str] | None, typer.Option(metavar="OWNER/NAME", help="Only this repository's.")
+        list[str] | None, typer.Option(metavar="OWNER/NAME", description="Only this repository's.")
     ] = None,
     leave_out: Annotated[
-        bool, typer.Option(help="Also train rankers that never saw the repository.")
+        bool, typer.Option(description="Also train rankers that never saw the repository.")
     ] = False,
     embed: Annotated[
-        bool, typer.Option(help="Run PatchRecall and embeddings alone; needs the extra `local`.")
+        bool, typer.Option(description="Run PatchRecall and embeddings alone; needs the extra `local`.")
     ] = True,
     embed_chars: Annotated[
-        int | None, typer.Option(min=1, help="Save time: embed only so much of each issue.")
+        int | None, typer.Option(min=1, description="Save time: embed only so much of each issue.")
     ] = None,
     chart: Annotated[
-        Path | None, typer.Option(help="Draw recall at k and the α sweep: .png or .svg.")
+        Path | None, typer.Option(description="Draw recall at k and the α sweep: .png or .svg.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -67,7 +69,7 @@ def locate_train(
     data: options.Data,
     repos: Repos,
     out: Annotated[
-        Path, typer.Option(help="Where the weights go; the product's are tools/retrieval/ranker.npz.")
+        Path, typer.Option(description="Where the weights go; the product's are tools/retrieval/ranker.npz.")
     ],
     as_json: options.Json = False,
 ) -> None:
@@ -84,9 +86,9 @@ def locate_speed(
     issue: options.Issue = None,
     message: options.Message = None,
     repo: options.Repo = Path(),
-    repeats: Annotated[int, typer.Option(min=1, help="Runs for each median.")] = 3,
+    repeats: Annotated[int, typer.Option(min=1, description="Runs for each median.")] = 3,
     scale: Annotated[
-        int, typer.Option(min=1, help="Also time a clone with so many copies of the project.")
+        int, typer.Option(min=1, description="Also time a clone with so many copies of the project.")
     ] = 1,
     as_json: options.Json = False,
 ) -> None:

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 def quixbugs(
     data: options.Data,
-    split: Annotated[Literal["report", "dev"], Option(help="Tune on dev only.")] = "report",
-    program: Annotated[list[str] | None, Option(help="Run these programs instead of a split.")] = None,
+    split: Annotated[Literal["report", "dev"], Option(description="Tune on dev only.")] = "report",
+    program: Annotated[list[str] | None, Option(description="Run these programs instead of a split.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:

@@ -12,29 +12,34 @@ from .output import finish, reporting_errors
 
 def typecheck(
     only: Annotated[
-        Literal["reading", "history", "speed", "repair"] | None, typer.Option(help="Run one part.")
+        Literal["reading", "history", "speed", "repair"] | None, typer.Option(description="Run one part.")
     ] = None,
     checker: Annotated[
-        Literal["mypy", "pyright", "tsc"] | None, typer.Option(help="Run one checker.")
+        Literal["mypy", "pyright", "tsc"] | None, typer.Option(description="Run one checker.")
     ] = None,
     package: Annotated[
-        list[str] | None, typer.Option(help="An installed Python package for `reading`; may be repeated.")
+        list[str] | None,
+        typer.Option(description="An installed Python package for `reading`; may be repeated."),
     ] = None,
-    npm: Annotated[Path | None, typer.Option(help="An npm package with TypeScript in src/, for tsc.")] = None,
+    npm: Annotated[
+        Path | None, typer.Option(description="An npm package with TypeScript in src/, for tsc.")
+    ] = None,
     history: Annotated[
-        Path | None, typer.Option(help="A clone of a typed project with its code in src/.")
+        Path | None, typer.Option(description="A clone of a typed project with its code in src/.")
     ] = None,
-    commits: Annotated[int, typer.Option(ge=1, help="How many of its commits.")] = 50,
+    commits: Annotated[int, typer.Option(ge=1, description="How many of its commits.")] = 50,
     modules: Annotated[
-        int, typer.Option(ge=1, help="Over how many modules `speed` spreads its candidates.")
+        int, typer.Option(ge=1, description="Over how many modules `speed` spreads its candidates.")
     ] = 3,
     tasks: Annotated[
-        Path | None, typer.Option(help="HumanEval+ as JSON lines, in which `repair` seeds its faults.")
+        Path | None, typer.Option(description="HumanEval+ as JSON lines, in which `repair` seeds its faults.")
     ] = None,
-    faults: Annotated[int, typer.Option(ge=1, help="How many faults to repair.")] = 40,
+    faults: Annotated[int, typer.Option(ge=1, description="How many faults to repair.")] = 40,
     model: options.Model = None,
-    jobs: Annotated[int, typer.Option(ge=1, help="How many repairs to ask of a remote model at once.")] = 4,
-    seed: Annotated[int, typer.Option(help="Chooses the faults.")] = 0,
+    jobs: Annotated[
+        int, typer.Option(ge=1, description="How many repairs to ask of a remote model at once.")
+    ] = 4,
+    seed: Annotated[int, typer.Option(description="Chooses the faults.")] = 0,
     as_json: options.Json = False,
 ) -> None:
     """Measure how type errors are read, told from old ones and repaired. Only `repair` calls a model."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from ...evals.vote.tables import Report
 
-Limit = Annotated[int | None, typer.Option(min=1, help="Only so many tasks of each benchmark.")]
+Limit = Annotated[int | None, typer.Option(min=1, description="Only so many tasks of each benchmark.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -24,12 +24,13 @@ def register(app: typer.Typer) -> None:
 
 def vote(
     data: options.Data,
-    split: Annotated[str, typer.Option(metavar="report|dev", help="Which models' pools.")] = "report",
+    split: Annotated[str, typer.Option(metavar="report|dev", description="Which models' pools.")] = "report",
     pool: Annotated[
-        list[str] | None, typer.Option(metavar="MODEL", help="These pools instead, as their files name them.")
+        list[str] | None,
+        typer.Option(metavar="MODEL", description="These pools instead, as their files name them."),
     ] = None,
     limit: Limit = None,
-    chart: Annotated[Path | None, typer.Option(help="Draw the tables: .png or .svg.")] = None,
+    chart: Annotated[Path | None, typer.Option(description="Draw the tables: .png or .svg.")] = None,
     sandbox: options.Sandbox = None,
     as_json: options.Json = False,
 ) -> None:
@@ -55,7 +56,7 @@ def vote(
 def vote_fit(
     data: options.Data,
     out: Annotated[
-        Path, typer.Option(help="Where the fit goes; the product's is tools/voting/confidence.json.")
+        Path, typer.Option(description="Where the fit goes; the product's is tools/voting/confidence.json.")
     ],
     limit: Limit = None,
     sandbox: options.Sandbox = None,
@@ -72,7 +73,7 @@ def vote_fit(
 
 def vote_model(
     data: options.Data,
-    tasks: Annotated[int, typer.Option(min=2, help="How many tasks to draw.")] = 48,
+    tasks: Annotated[int, typer.Option(min=2, description="How many tasks to draw.")] = 48,
     model: options.Model = None,
     thinking: options.Thinking = None,
     model_timeout: options.ModelTimeout = None,
@@ -103,7 +104,7 @@ def vote_codet(
 
 def vote_speed(
     data: options.Data,
-    repeats: Annotated[int, typer.Option(min=1, help="Runs for each median.")] = 5,
+    repeats: Annotated[int, typer.Option(min=1, description="Runs for each median.")] = 5,
     sandbox: options.Sandbox = None,
     as_json: options.Json = False,
 ) -> None:

@@ -4,7 +4,7 @@ import typer
 
 from . import eval_cite, eval_locate, eval_patches, eval_quixbugs, eval_typecheck, eval_vote
 
-app = typer.Typer(help="Run a benchmark.", no_args_is_help=True)
+app = typer.Typer(description="Run a benchmark.", no_args_is_help=True)
 app.command()(eval_quixbugs.quixbugs)
 app.command()(eval_locate.locate)
 app.command()(eval_locate.locate_train)

@@ -15,12 +15,14 @@ def fix(
     candidates: options.Candidates = None,
     apply: options.Apply = False,
     strategy: Annotated[
-        str | None, Option(metavar="explore|oneshot", help="How candidates are written.")
+        str | None, Option(metavar="explore|oneshot", description="How candidates are written.")
     ] = None,
     retriever: options.Retriever = None,
     rule: options.Rule = None,
     input_strategy: options.InputStrategy = None,
-    law: Annotated[str | None, Option(metavar="ua|kr|us", help="Check the citations that it adds.")] = None,
+    law: Annotated[
+        str | None, Option(metavar="ua|kr|us", description="Check the citations that it adds.")
+    ] = None,
     model: options.Model = None,
     thinking: options.Thinking = None,
     max_tokens_total: options.MaxTokens = None,

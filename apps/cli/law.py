@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 
     from ...core.results.cite import ImportResult, StatsResult
 
-app = typer.Typer(help="Fill the law store, and see what it holds.", no_args_is_help=True)
+app = typer.Typer(description="Fill the law store, and see what it holds.", no_args_is_help=True)
 
 
 @app.command("import")
 def import_files(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, or folders of them.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH...", description="Files, or folders of them.")],
     law: Law,
     as_of: Annotated[
-        str | None, Option(metavar="YYYY-MM-DD", help="The day on which the files were current.")
+        str | None, Option(metavar="YYYY-MM-DD", description="The day on which the files were current.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -41,9 +41,11 @@ def sync(
     law: Annotated[str, Argument(metavar="ua|kr|us")],
     act: Annotated[
         list[str] | None,
-        Option(help="Only this act: a Rada id, a Korean act's name, or a title's number. May be repeated."),
+        Option(
+            description="Only this act: a Rada id, a Korean act's name, or a title's number. May be repeated."
+        ),
     ] = None,
-    source: Annotated[str | None, Option(metavar="URL", help="A mirror of the official site.")] = None,
+    source: Annotated[str | None, Option(metavar="URL", description="A mirror of the official site.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Download the current statutes from the official source and import them. Run it again to resume."""
@@ -57,7 +59,7 @@ def sync(
 @app.command()
 def stats(
     law: Annotated[
-        str | None, Option("--law", metavar="ua|kr|us", help="Only this one, with its acts.")
+        str | None, Option("--law", metavar="ua|kr|us", description="Only this one, with its acts.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:

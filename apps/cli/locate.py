@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...core.results.locate import ImportResult, LocateResult, StoredFixes
 
 history_app = typer.Typer(
-    help="Past issues and their fixes, which `locate` learns from.", no_args_is_help=True
+    description="Past issues and their fixes, which `locate` learns from.", no_args_is_help=True
 )
 
 
@@ -24,14 +24,16 @@ def locate(
     issue: options.Issue = None,
     message: options.Message = None,
     repo: options.Repo = Path(),
-    rev: Annotated[str | None, typer.Option(help="Search this commit, and no history after it.")] = None,
+    rev: Annotated[
+        str | None, typer.Option(description="Search this commit, and no history after it.")
+    ] = None,
     k: Annotated[
-        int | None, typer.Option("-k", help="How many files; by default, as the evidence goes.")
+        int | None, typer.Option("-k", description="How many files; by default, as the evidence goes.")
     ] = None,
     method: Annotated[
-        str, typer.Option(metavar="default|bm25|history|patchrecall", help="How to rank.")
+        str, typer.Option(metavar="default|bm25|history|patchrecall", description="How to rank.")
     ] = "default",
-    alpha: Annotated[float, typer.Option(help="History's weight in patchrecall, from 0 to 1.")] = 0.5,
+    alpha: Annotated[float, typer.Option(description="History's weight in patchrecall, from 0 to 1.")] = 0.5,
     as_json: options.Json = False,
 ) -> None:
     """Find the files and symbols that an issue is about. No language model is called."""
@@ -48,7 +50,8 @@ def locate(
 @history_app.command("import")
 def import_(
     file: Annotated[
-        Path, typer.Argument(help="JSON lines with `issue`, and `patch` or `files`; - for standard input.")
+        Path,
+        typer.Argument(description="JSON lines with `issue`, and `patch` or `files`; - for standard input."),
     ],
     repo: options.Repo = Path(),
     as_json: options.Json = False,

@@ -5,7 +5,7 @@ import typer
 from . import cite, doctor, evals, fix, law, locate, sessions, solve, typecheck, vote
 
 app = typer.Typer(
-    help="Turn an issue into a patch, and ship it only with evidence.",
+    description="Turn an issue into a patch, and ship it only with evidence.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )

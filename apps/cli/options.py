@@ -5,54 +5,67 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Issue = Annotated[str | None, Argument(metavar="ISSUE", help="A file, or - for standard input.")]
-Message = Annotated[str | None, Option("-m", "--message", help="The issue's text, inline.")]
-Repo = Annotated[Path, Option(help="The project's folder.")]
-Data = Annotated[Path, Option(help="The folder that holds the benchmark's data.")]
+Json = Annotated[bool, Option("--json", description="Print one JSON object.")]
+Issue = Annotated[str | None, Argument(metavar="ISSUE", description="A file, or - for standard input.")]
+Message = Annotated[str | None, Option("-m", "--message", description="The issue's text, inline.")]
+Repo = Annotated[Path, Option(description="The project's folder.")]
+Data = Annotated[Path, Option(description="The folder that holds the benchmark's data.")]
 
 Model = Annotated[
     str | None,
     Option(
         metavar="PROVIDER:NAME",
-        help="google_genai:, bedrock_converse:, openai: or local:, then the model's name.",
+        description="google_genai:, bedrock_converse:, openai: or local:, then the model's name.",
         rich_help_panel="Model",
     ),
 ]
 Thinking = Annotated[
-    str | None, Option(metavar="low|medium|high", help="How deeply.", rich_help_panel="Model")
+    str | None, Option(metavar="low|medium|high", description="How deeply.", rich_help_panel="Model")
 ]
-MaxTokens = Annotated[int | None, Option(help="Cap on tokens, in and out.", rich_help_panel="Model")]
-ModelTimeout = Annotated[float | None, Option(help="Seconds to wait for a reply.", rich_help_panel="Model")]
-MaxCost = Annotated[float | None, Option(help="Cap in US dollars.", rich_help_panel="Model")]
-PriceIn = Annotated[float | None, Option(help="Dollars per million input tokens.", rich_help_panel="Model")]
-PriceOut = Annotated[float | None, Option(help="Dollars per million output tokens.", rich_help_panel="Model")]
+MaxTokens = Annotated[int | None, Option(description="Cap on tokens, in and out.", rich_help_panel="Model")]
+ModelTimeout = Annotated[
+    float | None, Option(description="Seconds to wait for a reply.", rich_help_panel="Model")
+]
+MaxCost = Annotated[float | None, Option(description="Cap in US dollars.", rich_help_panel="Model")]
+PriceIn = Annotated[
+    float | None, Option(description="Dollars per million input tokens.", rich_help_panel="Model")
+]
+PriceOut = Annotated[
+    float | None, Option(description="Dollars per million output tokens.", rich_help_panel="Model")
+]
 
-Sandbox = Annotated[str | None, Option(help="The sandbox's back end.", rich_help_panel="Running")]
+Sandbox = Annotated[str | None, Option(description="The sandbox's back end.", rich_help_panel="Running")]
 Python = Annotated[
-    str | None, Option(metavar="PATH", help="The project's interpreter.", rich_help_panel="Running")
+    str | None, Option(metavar="PATH", description="The project's interpreter.", rich_help_panel="Running")
 ]
 Repro = Annotated[
     Path | None,
-    Option(help="A script or pytest file that fails while the bug is there.", rich_help_panel="Running"),
+    Option(
+        description="A script or pytest file that fails while the bug is there.", rich_help_panel="Running"
+    ),
 ]
 Test = Annotated[
-    str | None, Option(metavar="CMD", help="The command that runs the tests.", rich_help_panel="Running")
+    str | None,
+    Option(metavar="CMD", description="The command that runs the tests.", rich_help_panel="Running"),
 ]
 Setup = Annotated[
     str | None,
-    Option(metavar="CMD", help="Runs in the sandbox first, to start a service.", rich_help_panel="Running"),
+    Option(
+        metavar="CMD", description="Runs in the sandbox first, to start a service.", rich_help_panel="Running"
+    ),
 ]
 TestTimeout = Annotated[
-    float | None, Option(help="Seconds for one run of the tests.", rich_help_panel="Running")
+    float | None, Option(description="Seconds for one run of the tests.", rich_help_panel="Running")
 ]
-Checker = Annotated[str | None, Option(help="The type checker.", rich_help_panel="Running")]
-Rounds = Annotated[int | None, Option(help="At most this many repairs.", rich_help_panel="Running")]
+Checker = Annotated[str | None, Option(description="The type checker.", rich_help_panel="Running")]
+Rounds = Annotated[int | None, Option(description="At most this many repairs.", rich_help_panel="Running")]
 
-Candidates = Annotated[int | None, Option("-n", "--candidates", help="At most this many candidates.")]
-Apply = Annotated[bool, Option("--apply", help="Write the patch, if it is verified.")]
-InputStrategy = Annotated[str | None, Option(help="default, sketch, direct, fuzz or examples.")]
+Candidates = Annotated[int | None, Option("-n", "--candidates", description="At most this many candidates.")]
+Apply = Annotated[bool, Option("--apply", description="Write the patch, if it is verified.")]
+InputStrategy = Annotated[str | None, Option(description="default, sketch, direct, fuzz or examples.")]
 Rule = Annotated[
-    str | None, Option(help="default, semanticvote, first-valid, majority, weighted, mbr-exec or ast.")
+    str | None, Option(description="default, semanticvote, first-valid, majority, weighted, mbr-exec or ast.")
 ]
-Retriever = Annotated[str | None, Option(help="How files are found: default, bm25, history or patchrecall.")]
+Retriever = Annotated[
+    str | None, Option(description="How files are found: default, bm25, history or patchrecall.")
+]

@@ -12,11 +12,12 @@ from .output import console, finish, reporting_errors
 if TYPE_CHECKING:
     from ...core.results.session import Decision
 
-Id = Annotated[str, Argument(metavar="ID", help="A session, or the start of its id.")]
+Id = Annotated[str, Argument(metavar="ID", description="A session, or the start of its id.")]
 
 
 def sessions(
-    limit: Annotated[int | None, Option(ge=1, help="Only the newest.")] = None, as_json: options.Json = False
+    limit: Annotated[int | None, Option(ge=1, description="Only the newest.")] = None,
+    as_json: options.Json = False,
 ) -> None:
     """List the sessions, the newest first."""
     _list(as_json, waiting=False, limit=limit or -1)
@@ -24,7 +25,7 @@ def sessions(
 
 def show(
     session: Id,
-    patch: Annotated[bool, Option("--patch", help="Print only the diff, for git apply.")] = False,
+    patch: Annotated[bool, Option("--patch", description="Print only the diff, for git apply.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show a session's result and all its evidence."""
@@ -60,11 +61,13 @@ def resume(
 
 
 def review(
-    session: Annotated[str | None, Argument(metavar="[ID]", help="Without it, list the pool.")] = None,
-    accept: Annotated[bool, Option("--accept", help="Accept the best candidate.")] = False,
-    reject: Annotated[bool, Option("--reject", help="Reject them all.")] = False,
-    pick: Annotated[str | None, Option(metavar="CANDIDATE", help="Accept another one, such as c3.")] = None,
-    guide: Annotated[str | None, Option(metavar="TEXT", help="Try again with this guidance.")] = None,
+    session: Annotated[str | None, Argument(metavar="[ID]", description="Without it, list the pool.")] = None,
+    accept: Annotated[bool, Option("--accept", description="Accept the best candidate.")] = False,
+    reject: Annotated[bool, Option("--reject", description="Reject them all.")] = False,
+    pick: Annotated[
+        str | None, Option(metavar="CANDIDATE", description="Accept another one, such as c3.")
+    ] = None,
+    guide: Annotated[str | None, Option(metavar="TEXT", description="Try again with this guidance.")] = None,
     max_tokens_total: options.MaxTokens = None,
     max_cost: options.MaxCost = None,
     as_json: options.Json = False,

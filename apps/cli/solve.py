@@ -9,8 +9,8 @@ from . import options
 
 
 def solve(
-    task: Annotated[Path, Argument(metavar="TASK", help="The task, as text or as a Python stub.")],
-    function: Annotated[str, Option(metavar="NAME", help="The function to write.")],
+    task: Annotated[Path, Argument(metavar="TASK", description="The task, as text or as a Python stub.")],
+    function: Annotated[str, Option(metavar="NAME", description="The function to write.")],
     candidates: options.Candidates = None,
     rule: options.Rule = None,
     input_strategy: options.InputStrategy = None,

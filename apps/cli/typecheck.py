@@ -19,22 +19,26 @@ if TYPE_CHECKING:
 def typecheck(
     patch: Annotated[
         Path | None,
-        typer.Argument(metavar="[PATCH]", help="Report only what this diff brings; - is standard input."),
+        typer.Argument(
+            metavar="[PATCH]", description="Report only what this diff brings; - is standard input."
+        ),
     ] = None,
     repo: options.Repo = Path(),
     since: Annotated[
         str | None,
         typer.Option(
-            metavar="REV", help="Report only what is new since the branch left REV, committed or not."
+            metavar="REV", description="Report only what is new since the branch left REV, committed or not."
         ),
     ] = None,
     staged: Annotated[
-        bool, typer.Option("--staged", help="Report only what the next commit would bring.")
+        bool, typer.Option("--staged", description="Report only what the next commit would bring.")
     ] = False,
     style: Annotated[
-        Literal["github", "sarif"] | None, typer.Option("--format", help="Print for a CI service.")
+        Literal["github", "sarif"] | None, typer.Option("--format", description="Print for a CI service.")
     ] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Have a model repair the errors, as a patch.")] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", description="Have a model repair the errors, as a patch.")
+    ] = False,
     apply: options.Apply = False,
     model: options.Model = None,
     thinking: options.Thinking = None,

@@ -19,37 +19,44 @@ _SHOWN = 5
 
 
 def vote(
-    candidates: Annotated[list[str], Argument(help="Python files that define the function, or diffs.")],
+    candidates: Annotated[
+        list[str], Argument(description="Python files that define the function, or diffs.")
+    ],
     function: Annotated[
-        str | None, Option(metavar="NAME", help="The function to call.", rich_help_panel=_FUNCTIONS)
+        str | None, Option(metavar="NAME", description="The function to call.", rich_help_panel=_FUNCTIONS)
     ] = None,
     task: Annotated[
         Path | None,
-        Option(help="The task, as text or a stub; its examples are checks.", rich_help_panel=_FUNCTIONS),
+        Option(
+            description="The task, as text or a stub; its examples are checks.", rich_help_panel=_FUNCTIONS
+        ),
     ] = None,
     inputs: Annotated[
         Path | None,
-        Option(help="One call's arguments on each line, as Python literals.", rich_help_panel=_FUNCTIONS),
+        Option(
+            description="One call's arguments on each line, as Python literals.", rich_help_panel=_FUNCTIONS
+        ),
     ] = None,
     claims: Annotated[
         list[Path] | None,
         Option(
-            help="Tests that may be wrong, such as a model's: `assert` lines or, for patches, "
+            description="Tests that may be wrong, such as a model's: `assert` lines or, for patches, "
             "test files and diffs that add tests.",
             rich_help_panel="Running",
         ),
     ] = None,
     rule: options.Rule = None,
     input_strategy: Annotated[
-        str | None, Option(help="default, fuzz or examples.", rich_help_panel=_FUNCTIONS)
+        str | None, Option(description="default, fuzz or examples.", rich_help_panel=_FUNCTIONS)
     ] = None,
     timeout: Annotated[
-        float | None, Option(help="Seconds for one call; 1 by default.", rich_help_panel=_FUNCTIONS)
+        float | None, Option(description="Seconds for one call; 1 by default.", rich_help_panel=_FUNCTIONS)
     ] = None,
     repo: options.Repo = Path(),
     repro: options.Repro = None,
     probes: Annotated[
-        Path | None, Option(help="A Python file; each probe_*() is one input.", rich_help_panel="Running")
+        Path | None,
+        Option(description="A Python file; each probe_*() is one input.", rich_help_panel="Running"),
     ] = None,
     test: options.Test = None,
     setup: options.Setup = None,
