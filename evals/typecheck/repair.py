@@ -94,7 +94,7 @@ def trajectory(
         job="repair", text=case.name, root=str(project.root), settings=settings, snapshot=project.snapshot.id
     )
     model = Recorded(settings, shared)
-    context = Context(request, model, lambda *_: None)
+    context = Context(request, model, lambda _node, _text: None)
 
     def after(state: State, *nodes: Callable[[State, Context], dict[str, object]]) -> State:
         for node in nodes:

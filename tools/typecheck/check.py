@@ -5,11 +5,14 @@ Each borrows a workspace, so none may be called from inside one.
 """
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from ...core.errors import UsageError
 from ...core.results.typecheck import TypecheckResult, TypeIssue
 from ..repo.project import Project
 from ..repo.snapshot import Changes
+from ..repo.workspace import PARALLEL
 from .checker import JAVASCRIPT, PYTHON, Checker
 from .compare import brought, error_hash
 from .mypy import MYPY
@@ -65,14 +68,17 @@ def typecheck(
 
 def _new(checker: Checker, project: Project, step: Step) -> list[TypeIssue]:
     step = Step(step.snapshot, *(_effective(checker, project, side) for side in (step.before, step.after)))
-    scope = checker.scope(step)
-    after = errors_in(checker, project, step.after, scope) if step.files else []
-    if not checker.configured(project.snapshot):
-        after = [error for error in after if error.code not in checker.demands]
-    if not after:
+    if not step.files:
         return []
     # The same scope on both sides: in an import cycle, what a checker infers depends on where it starts.
-    return brought(step, errors_in(checker, project, step.before, scope), after)
+    run = partial(errors_in, checker, project, scope=checker.scope(step))
+    with ThreadPoolExecutor(1) as pool:
+        # Most projects have old errors, so a spare core starts on the old side at once.
+        before = pool.submit(run, step.before).result if PARALLEL > 1 else partial(run, step.before)
+        after = run(step.after)
+    if not checker.configured(project.snapshot):
+        after = [error for error in after if error.code not in checker.demands]
+    return brought(step, before(), after) if after else []
 
 
 def _effective(checker: Checker, project: Project, changes: Changes) -> Changes:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -129,6 +130,7 @@ class _Sealer(ast.NodeTransformer):
             # An empty body makes a protocol's method abstract.
             or all(isinstance(step, ast.Pass | ast.Raise) or _is_constant(step) for step in node.body)
         ):
+            _forget_declared_values(node, inside)
             return self.generic_visit(node)
         # `yield` changes what a call of an async function gives; in others the annotation already says it.
         generator = isinstance(node, ast.AsyncFunctionDef) and any(
@@ -136,6 +138,20 @@ class _Sealer(ast.NodeTransformer):
         )
         node.body = [ast.Expr(ast.Constant(f"{sorted(attributes)} {generator}"))]
         return node
+
+
+def _forget_declared_values(function: _Function, inside: Sequence[ast.AST]) -> None:
+    """After `self.x: T = value`, the value matters only where the same function reads `self.x` again."""
+    declarations = [
+        (step, step.target.attr)
+        for step in inside
+        if isinstance(step, ast.AnnAssign) and isinstance(step.target, ast.Attribute) and step.value
+    ]
+    parts = list(ast.walk(function)) if declarations else []
+    mentions = Counter(part.attr for part in parts if isinstance(part, ast.Attribute))
+    for step, name in declarations:
+        if mentions[name] == 1 and not re.search(r"Final|:=|yield", ast.unparse(step)):
+            step.value = ast.Constant(...)
 
 
 def _statements(block: Iterable[ast.AST]) -> Iterator[ast.AST]:

@@ -18,6 +18,8 @@ from .step import Step
 
 _FILES = ("pyrightconfig.json", "pyproject.toml")
 _MOST_ARGUMENTS = 2000
+# With Node's own small nursery, much of a run goes to collecting garbage.
+_HEAP = ("--min-semi-space-size=64", "--max-semi-space-size=64")
 # After these complaints pyright goes on, with settings that the project did not mean. Rules come and go.
 _BAD_SETTINGS = re.compile(r'(?m)^\s*(Config (?!contains unrecognized setting "report)|Pyproject file parse)')
 
@@ -104,7 +106,7 @@ def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
         if not files:
             return []
     node, script = find_node(), _program(space.project)
-    argv = [node, script, "--outputjson", "--project", ".", "--pythonpath", space.python, *files]
+    argv = [node, *_HEAP, script, "--outputjson", "--project", ".", "--pythonpath", space.python, *files]
     env = {
         "NODE_COMPILE_CACHE": str(kept(space, "pyright")),
         "PYTHONPATH": os.pathsep.join(

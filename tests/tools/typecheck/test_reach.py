@@ -3,6 +3,7 @@ import pytest
 from support.projects import write
 from vouchgraph.tools.repo.snapshot import take_snapshot
 from vouchgraph.tools.typecheck.imports import Imports
+from vouchgraph.tools.typecheck.outline import outline
 from vouchgraph.tools.typecheck.reach import reach
 from vouchgraph.tools.typecheck.step import Step
 
@@ -89,3 +90,16 @@ def test_a_comment_does_not_hide_the_import_below_it():
     imports = Imports({"app.py": "# Adapted from Django\nimport util as u\nfrom a \\\n  import b\n"})
     assert [found.bound for found in imports.of(("util",))] == ["util", "u"]
     assert [found.name for found in imports.of(("a",))] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("body", "spreads"),
+    [
+        ("self.a: int | None = 1", False),
+        ("self.a: Final = 1", True),
+        ("self.a: int | None = 1; self.b = self.a", True),
+    ],
+)
+def test_the_value_of_a_declared_attribute_matters_only_where_a_type_comes_from_it(body, spreads):
+    old = f"class A:\n    def __init__(self) -> None:\n        {body}\n"
+    assert (outline(old, "results") != outline(old.replace("= 1", "= None"), "results")) == spreads

@@ -90,7 +90,7 @@ class _Eraser(ast.NodeTransformer):
         for one in node.body:
             if isinstance(one, ast.AnnAssign) and (makers or node.keywords):
                 matters = reads or re.search(r"ClassVar|InitVar|KW_ONLY", ast.unparse(one.annotation))
-                kept = [one.target, one.annotation] if matters else [one.target]
+                kept: list[ast.expr] = [one.target, one.annotation] if matters else [one.target]
                 fields.append(ast.copy_location(ast.Expr(ast.Tuple(kept)), one))
         self.generic_visit(node)
         node.body = [*fields, *node.body]
