@@ -35,7 +35,7 @@ def locate(
         bool, typer.Option(description="Run PatchRecall and embeddings alone; needs the extra `local`.")
     ] = True,
     embed_chars: Annotated[
-        int | None, typer.Option(min=1, description="Save time: embed only so much of each issue.")
+        int | None, typer.Option(ge=1, description="Save time: embed only so much of each issue.")
     ] = None,
     chart: Annotated[
         Path | None, typer.Option(description="Draw recall at k and the α sweep: .png or .svg.")
@@ -86,9 +86,9 @@ def locate_speed(
     issue: options.Issue = None,
     message: options.Message = None,
     repo: options.Repo = Path(),
-    repeats: Annotated[int, typer.Option(min=1, description="Runs for each median.")] = 3,
+    repeats: Annotated[int, typer.Option(ge=1, description="Runs for each median.")] = 3,
     scale: Annotated[
-        int, typer.Option(min=1, description="Also time a clone with so many copies of the project.")
+        int, typer.Option(ge=1, description="Also time a clone with so many copies of the project.")
     ] = 1,
     as_json: options.Json = False,
 ) -> None:

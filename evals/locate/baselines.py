@@ -57,7 +57,7 @@ def past_commits(history: History, issue: str) -> Array:
 
 def embeddings_alone(outlines: Sequence[str], issue: str) -> Array:
     """Cosines with the files' outlines. A file without one comes last."""
-    files = np.flatnonzero([bool(outline) for outline in outlines])
+    files = [file for file, outline in enumerate(outlines) if outline]
     vectors = embeddings.embed([issue, *(outlines[file] for file in files)])
     scores = np.full(len(outlines), -1.0)
     scores[files] = vectors[1:] @ vectors[0]

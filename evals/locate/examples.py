@@ -52,7 +52,7 @@ class Revision:
                 history = History(evidence.corpus, _newest(self.log, kept))
             shortlist = evidence.shortlist(history, evidence.precedents(history))
             small = shortlist._replace(signals=shortlist.signals.astype(np.float32))
-            paths = [evidence.corpus.paths[file] for file in shortlist.files]
+            paths = [evidence.corpus.paths[int(file)] for file in shortlist.files]
             yield Example(issue.instance_id, issue.repo, setting, small, paths, issue.files)
 
     def _cut_down(self, wanted: list[str], chance: random.Random) -> Corpus:
@@ -97,7 +97,7 @@ def commit_examples(clone: Path, repo: str, count: int) -> Iterator[Example]:
             text = history.texts[change]
             if not 0 < len(files) <= _MAX_COMMIT_FILES or len(text.split()) < 6 or "bump" in text.lower():
                 continue
-            paths = [corpus.paths[file] for file in files]
+            paths = [corpus.paths[int(file)] for file in files]
             issue = Issue(
                 instance_id=history.labels[change],
                 repo=repo,

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.errors import UsageError
 from ...core.results.base import Record
+from ...tools.retrieval.postings import offsets_of
 from ...tools.retrieval.ranker import Network, Ranker, features_of
 from ...tools.retrieval.terms import Array
 from .examples import Example
@@ -88,7 +89,8 @@ def _fit_one(
     network = Network(*(values.astype(np.float32) for values in start))
     means, squares = ([np.zeros_like(values) for values in network] for _ in range(2))
     decays = (recipe.decay, recipe.hidden_decay, 0, recipe.hidden_decay)
-    for step, batch in enumerate(random.choice(len(features), (recipe.steps, recipe.batch), p=odds), 1):
+    batches: list[list[int]] = random.choice(len(features), (recipe.steps, recipe.batch), p=odds).tolist()
+    for step, batch in enumerate(batches, 1):
         # A list loses whole signals at random, so that the ranker leans on no single one.
         kept = (random.random((len(batch), width)) >= recipe.dropout) / np.float32(1 - recipe.dropout)
         rows = np.concatenate([features[at] * mask for at, mask in zip(batch, kept, strict=True)])
@@ -108,7 +110,7 @@ def gradients(network: Network, rows: Array, labels: Sequence[Array]) -> Network
     scores = (rows @ network.direct + active @ network.output).astype(float)
     sizes = [len(one) for one in labels]
     wanted, owner = np.concatenate(labels), np.repeat(np.arange(len(labels)), sizes)
-    powers = np.exp(np.maximum(scores - np.maximum.reduceat(scores, np.cumsum(sizes) - sizes)[owner], -60))
+    powers = np.exp(np.maximum(scores - np.maximum.reduceat(scores, offsets_of(sizes)[:-1])[owner], -60))
     rest = np.bincount(owner, powers * ~wanted)[owner]
     inverse = wanted / (powers + rest) / np.bincount(owner, wanted)[owner]
     slope = np.where(wanted, -rest * inverse, powers * np.bincount(owner, inverse)[owner]) / len(labels)

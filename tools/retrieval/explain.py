@@ -32,7 +32,7 @@ class Explainer:
         fit = 0.5 * np.minimum(mentions[own], 1.5)
         for view, weight in (("lead", 1), ("all", 1), ("name", 0.4)):
             fit = fit + weight * wording[view][own] / (wording[view][own].max(initial=0) or 1)
-        names = [symbols[at].name for at in best(fit, MAX_SYMBOLS) if fit[at] >= 0.4 * fit.max()]
+        names = [symbols[int(at)].name for at in best(fit, MAX_SYMBOLS) if fit[at] >= 0.4 * fit.max()]
         return list(dict.fromkeys(names))
 
     def reasons(self, file: int, leaders: list[int]) -> list[str]:
@@ -46,11 +46,11 @@ class Explainer:
     def precedent(self, file: int) -> Iterator[str]:
         changes = self._history.change[self._history.file == file]
         for at in best(self._cited[changes], 1):
-            yield f"changed by {self._history.title(changes[at])}, which the issue refers to"
+            yield f"changed by {self._history.title(int(changes[at]))}, which the issue refers to"
             return
         for at in best(self._similarity[changes] * self._history.share[changes] ** 0.25, 1):
             if self._similarity[changes[at]] >= 0.4 * self._similarity.max():
-                yield f"changed by the similar {self._history.title(changes[at])}"
+                yield f"changed by the similar {self._history.title(int(changes[at]))}"
 
     def words(self, file: int) -> Iterator[str]:
         wording, query = self._evidence.wording, self._evidence.query

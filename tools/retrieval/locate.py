@@ -113,7 +113,7 @@ def _learned(
         if reasons := explainer.reasons(file, leaders):
             leaders.append(file)
         if reasons or k:
-            found.append(_entry(evidence, explainer, file, chances[at], reasons))
+            found.append(_entry(evidence, explainer, file, float(chances[at]), reasons))
     return found
 
 
@@ -131,7 +131,7 @@ def _published(
     for file in np.argsort(-scores, kind="stable")[: k or _MAX_LISTED].tolist():
         reasons = [*explainer.precedent(file), *(explainer.words(file) if alpha < 1 else ())]
         if k or (reasons and scores[file] >= scores.max() / 2):
-            found.append(_entry(evidence, explainer, file, scores[file], reasons))
+            found.append(_entry(evidence, explainer, file, float(scores[file]), reasons))
     return found
 
 

@@ -49,7 +49,7 @@ class Mentions:
         """For each list, return its first spelling that names files, and those files."""
         found = self._look_up((key(name) for names in spellings for name in names), field)
         return [
-            next(((name, [*found[key(name)]]) for name in names if found[key(name)]), ("", []))
+            next(((name, [*found[key(name)]]) for name in names if found[key(name)]), ("", list[int]()))
             for names in spellings
         ]
 

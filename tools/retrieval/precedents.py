@@ -4,7 +4,7 @@ import numpy as np
 
 from .corpus import Corpus
 from .history import History
-from .postings import best, highest, idf, saturate, total
+from .postings import best, highest, idf, offsets_of, saturate, total
 from .query import Query
 from .terms import Array, among, numbered
 from .wording import Signals, Wording
@@ -68,9 +68,8 @@ class Precedents:
         """Treat all the messages of a file's changes as one text."""
         corpus, history, hits = self._corpus, self._history, self._hits
         counts = history.breadth[hits.owner].astype(int)
-        edge = np.repeat(history.offsets[hits.owner] - (np.cumsum(counts) - counts), counts) + np.arange(
-            counts.sum()
-        )
+        starts = offsets_of(counts)
+        edge = np.repeat(history.offsets[hits.owner] - starts[:-1], counts) + np.arange(int(starts[-1]))
         weight = history.share / np.sqrt(1 + history.lengths / 25)
         cells, place = numbered(np.repeat(hits.term, counts) * corpus.size + history.file[edge])
         times = total(place, weight[history.change[edge]], len(cells))

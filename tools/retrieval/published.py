@@ -47,7 +47,7 @@ def similarity(history: History, issue: str, wording: Array) -> Array:
     chosen = np.concatenate([np.flatnonzero(history.breadth[: history.fix_count]), commits])
     cosines = np.zeros(history.size)
     if len(chosen):
-        vectors = embeddings.embed([issue, *(history.texts[change] for change in chosen)])
+        vectors = embeddings.embed([issue, *(history.texts[int(change)] for change in chosen)])
         cosines[chosen] = vectors[1:] @ vectors[0]
     return cosines
 

@@ -76,7 +76,7 @@ def features_of(shortlist: Shortlist) -> Array:
     compared = signals[:, ~fixed]
     sources = np.sort(compared[is_source], axis=0)
     top = np.maximum(sources.max(axis=0, initial=1e-9), compared.max(axis=0) / 1.5)
-    ahead = [
+    ahead: list[Array] = [
         len(sources) - np.searchsorted(column, values * 0.999)
         for column, values in zip(sources.T, compared.T, strict=True)
     ]
