@@ -49,7 +49,9 @@ def _ask_all(
     def answer(question: tuple[Task, str]) -> Any:
         task, detail = question
         request = Request(job="solve", text=task.text, root=".", settings=settings, function=task.function)
-        context = Context(request, open_model(settings, MemoryJournal(), lambda _: None), lambda *_: None)
+        context = Context(
+            request, open_model(settings, MemoryJournal(), lambda _: None), lambda _node, _text: None
+        )
         scope = [kind, settings.model, task.text]
         return cached(scope, [detail], lambda _: [ask(State(request=request), context, detail)])[0]
 

@@ -31,11 +31,11 @@ def load_codet(
     for record in list(read_records(data / "codet_solutions_humaneval_codegen16b.jsonl.gz"))[:limit]:
         problem, prompt = problems[record["task_id"]], record["prompt"]
         say(problem.id)
-        programs = [essence(prompt + _NEXT_STATEMENT.split(sample)[0]) for sample in record["samples"]]
+        programs = [prompt + _NEXT_STATEMENT.split(sample)[0] for sample in record["samples"]]
         claims = read_claims(tests[problem.id], problem.function)
         task = replace(read_task(prompt, problem.function), examples=(), seeds=(), claims=claims)
         (ballot,) = cast(sandbox, task, [programs], "direct" if claims else "default")
-        right = label(sandbox, problem, programs, BASE)
+        right = label(sandbox, problem, [*map(essence, programs)], BASE)
         cases.append(Case("HumanEval", "codegen16b", problem.id, task, ballot, right))
     return cases
 

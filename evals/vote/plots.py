@@ -10,7 +10,7 @@ def draw(report: Report, figure: Any) -> None:
     table = report.tables["rules"]
     rows = table.rows[1:-1]
     rules.barh([row[0] for row in rows], [row[table.columns.index("Gap closed")] or 0 for row in rows])
-    rules.set(title="Gap closed, by rule", xlabel="%")
+    rules.set(title="Gap closed, by rule (cut off at -20)", xlabel="%", xlim=(-20, 100))
     _lines(inputs, report.tables["inputs"])
     _lines(candidates, report.tables["candidates"])
     curve = report.tables["thresholds"]

@@ -50,13 +50,17 @@ def by_pool(cases: Sequence[Case], scored: Mapping[str, Scores]) -> Table:
     top, default = best(cases), scored["default"]
     shown = [chance(cases), scored["semanticvote"], scored[WITHHELD], default, top]
     rows: list[list[Cell]] = [
-        [*pool, *(accuracy(one[members]) for one in [*shown, 1 - top, top - default])]
+        [
+            *pool,
+            *(accuracy(one[members]) for one in [*shown, 1 - top, top - default]),
+            gap([cases[index] for index in members], default[members]),
+        ]
         for pool, members in pools.items()
     ]
     columns = ["Benchmark", "Pool", "Random", "semanticvote", "Withheld", "default", "Best"]
     return Table(
         title="Per cent right in each pool, and the default rule's errors",
-        columns=[*columns, "Generation failures", "Selection failures"],
+        columns=[*columns, "Generation failures", "Selection failures", "Gap closed"],
         rows=rows,
     )
 

@@ -12,7 +12,7 @@ from statistics import median
 
 from ...core.errors import SandboxError, UsageError
 from ...sandbox.protocol import Command, Sandbox
-from ...sandbox.runner import Batch, run_batches
+from ...sandbox.runner import Batch, run_batches, run_programs
 from ...tools.voting.execution import SECONDS, python_command
 from ...tools.voting.literals import Arguments
 from .data import SPLITS, Problem, load_pool, load_problems
@@ -21,7 +21,8 @@ from .hidden import hidden_inputs
 from .tables import Cell, Report, Table
 
 _INPUTS = 30
-_TASKS = 30
+_TASKS = 50
+_QUICK = 0.01
 _BASELINE = Path(baseline.__file__).resolve()
 
 
@@ -31,17 +32,14 @@ def measure(data: Path, sandbox: Sandbox, repeats: int) -> Report:
         raise UsageError("this benchmark needs evalplus: pip install --no-deps evalplus==0.3.1 psutil")
     pool = load_pool(data, "humaneval", SPLITS["dev"][0])
     problems = [one for one in load_problems(data, "humaneval").values() if one.id in pool][:_TASKS]
-    batches = [
-        Batch(pool[one.id], [f"{one.function}({Arguments(tuple(row))})" for row in _inputs(one)])
-        for one in problems
-    ]
-    jobs = [
-        (one.function, one.prompt + one.hidden["canonical_solution"], pool[one.id], _inputs(one))
-        for one in problems
-    ]
     rounds: list[tuple[float, float]] = []
     with tempfile.TemporaryDirectory(prefix="vouchgraph-") as folder:
         base, packages = python_command(Path(folder).resolve()), Path(found.origin).parents[1]
+        batches = [_quick(sandbox, base, one, pool[one.id]) for one in problems]
+        jobs = [
+            (one.function, one.prompt + one.hidden["canonical_solution"], batch.programs, _inputs(one))
+            for one, batch in zip(problems, batches, strict=True)
+        ]
         theirs = replace(
             base,
             argv=[*base.argv, "-P", str(_BASELINE)],
@@ -60,6 +58,14 @@ def measure(data: Path, sandbox: Sandbox, repeats: int) -> Report:
     ]
     title = f"Candidates per second: {count} candidates, {_INPUTS} inputs each, median of {repeats}"
     return Report(tables={"speed": Table(title=title, columns=["Runner", "Per second", "Ratio"], rows=rows)})
+
+
+def _quick(sandbox: Sandbox, base: Command, problem: Problem, programs: Sequence[str]) -> Batch:
+    """Leave out the programs that are slow themselves: they would hide the cost of either runner."""
+    calls = [f"{problem.function}({Arguments(tuple(row))})" for row in _inputs(problem)]
+    runs = run_programs(sandbox, base, programs, calls, seconds=_QUICK, max_timeouts=1)
+    slow = [any(outcome.status == "timeout" for outcome in run.outcomes) for run in runs]
+    return Batch([program for program, is_slow in zip(programs, slow, strict=True) if not is_slow], calls)
 
 
 def _inputs(problem: Problem) -> list[list[object]]:

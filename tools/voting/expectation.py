@@ -22,7 +22,7 @@ def printing(text: str) -> str:
     return PRINTS + bounded(repr("\n".join(line.rstrip() for line in text.strip("\n").split("\n"))))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def meets(outcome: Outcome, example: Example) -> bool:
     """Compare as Python's `==` does, or as the example says, to the digits that an outcome keeps."""
     expected = parse_literal(example.expected)

@@ -7,6 +7,7 @@ from ...core.results.base import Check
 from ...core.results.vote import Difference, VoteResult
 from ...sandbox.interpreter import Interpreter
 from ...sandbox.protocol import Sandbox
+from .backing import results
 from .ballot import Ballot, cast_ballot
 from .clusters import cluster, differences, row
 from .confidence import support
@@ -78,6 +79,7 @@ def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteRe
     else:
         measured = support(ballot, winner)
         evidence, is_open = weigh(ballot, winner, measured), undecided(measured)
+        notes += _apart(standing, winner)
         if failure := _failure(ballot, winner):
             # The user's inputs are meant to work; grown ones may be outside the task.
             evidence += [Check(name="failures", status="short", detail=failure)] * exact
@@ -108,6 +110,14 @@ def _left_out(cast: Ballot, stable: Ballot) -> list[str]:
     unstable = sorted(set(cast.inputs) - set(stable.inputs))
     lead = "left out inputs on which two runs of the same code differ"
     return [f"{lead}: {len(unstable)}, such as {min(unstable, key=len)}"] if unstable else []
+
+
+def _apart(standing: Ballot, winner: str) -> list[str]:
+    """Name those that count as agreeing with the winner although they are in another cluster."""
+    given, prints = results(standing), standing.fingerprints
+    names = [name for name in given if given[name] == given.get(winner) and prints[name] != prints[winner]]
+    why = "the results are equal but for 2 against 2.0, the exception raised, or the arguments left"
+    return [f"counted as agreeing: {', '.join(names)} ({why})"] if names else []
 
 
 def _failure(ballot: Ballot, winner: str) -> str | None:

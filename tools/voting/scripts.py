@@ -18,6 +18,7 @@ _CODE = re.compile(
     r">>>\s|assert\b|with (?:pytest\.|self\.assertR)|self\.assert|import \w|from \S+ import |\w+ ?= |[\w.]+\("
 )
 _CHECK = re.compile(r">>>\s|assert\b|with |self\.assert")
+_LISTED = re.compile(r"^( *)(?:[-*] )?`?(assert\b[^`]*)`?$")
 _END_OF_OUTPUT = re.compile(r"""\s*(?:$|>>>|"{3}|'{3}|```)""")
 _ABOUT_ORDER = re.compile(r"\b(?:sort|order)", re.IGNORECASE)
 
@@ -38,7 +39,7 @@ class _Statement:
 
 def split_scripts(text: str, function: str) -> tuple[list[Example], list[str], str]:
     """Return the checks to run as code, those that cannot be read at all, and the text without either."""
-    lines = text.split("\n")
+    lines = [_LISTED.sub(r"\1\2", line) for line in text.split("\n")]
     scripts: list[Example] = []
     unread: list[str] = []
     setup: list[_Statement] = []
@@ -79,12 +80,20 @@ def _statements(lines: list[str]) -> Iterator[_Statement]:
             output = _unquoted(textwrap.dedent("\n".join(lines[shown:end])))
             source = _unquoted(source)
         else:
-            stops = range(
-                end, min(len(lines), start + (_MAX_LINES if _CHECK.match(line.lstrip()) else 8)) + 1
-            )
-            end = next((stop for stop in stops if _tree(_joined(lines[start:stop]))), end)
+            end = _end(lines, start)
             source = _joined(lines[start:end])
         yield _Statement(range(start, end), source, _tree(source), output)
+
+
+def _end(lines: list[str], start: int) -> int:
+    """Return where the statement ends, or the next line if it is no Python."""
+    for stop in range(start + 1, min(len(lines), start + _MAX_LINES) + 1):
+        if _tree(source := _joined(lines[start:stop])):
+            return stop
+        unclosed = sum(map(source.count, "([{")) > sum(map(source.count, ")]}"))
+        if not (unclosed or source.endswith((":", "\\"))):
+            break
+    return start + 1
 
 
 def _joined(lines: list[str]) -> str:

@@ -13,6 +13,7 @@ from ...core.syntax import syntax_tree
 from .examples import Example, find_arguments, find_examples
 from .scripts import split_scripts
 
+MAX_CHARACTERS = 200_000
 MAX_EXAMPLES = 200
 MAX_CLAIMED_INPUTS = 60
 
@@ -44,6 +45,7 @@ def read_task(text: str, function: str) -> Task:
     """Read a task given as prose or as a Python stub."""
     if not function.isidentifier() or iskeyword(function):
         raise UsageError(f"--function takes the name of a top-level function, not {function!r}")
+    _check_length(text, "the task")
     shown = _with_docstrings_unescaped(text)
     scripts, unread, rest = split_scripts(shown, function)
     plain = find_examples(rest, function, task=True)
@@ -58,12 +60,18 @@ def read_task(text: str, function: str) -> Task:
 
 def read_claims(tests: str, function: str) -> tuple[tuple[Example, int], ...]:
     """Count what each `assert` claims, on the inputs that are tested most. They may contradict each other."""
+    _check_length(tests, "the file of claims")
     made = Counter[Example]()
     for text, count in Counter(re.split(r"(?m)^[ \t]*(?=assert\b)", tests)).items():
         made.update(dict.fromkeys(find_examples(text, function, task=True), count))
     tested = Counter(example.arguments for example in made.elements())
     kept = dict(tested.most_common(MAX_CLAIMED_INPUTS))
     return tuple((example, count) for example, count in made.items() if example.arguments in kept)
+
+
+def _check_length(text: str, what: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise UsageError(f"{what} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
 
 
 def definition(program: str, function: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:

@@ -61,7 +61,7 @@ def grade(function: Callable[..., Any], name: str, cases: str, atol: float, suit
                 continue
             arguments, expected = pickle.loads(case)
             try:
-                result = _within(max(MIN_SECONDS[suite], SLOWER * seconds), function, arguments)
+                result = _within(max(MIN_SECONDS[int(suite)], SLOWER * seconds), function, arguments)
                 if not _accepts(name, arguments, result, expected, atol):
                     return suite
             except BaseException:

@@ -205,6 +205,8 @@ def test_files_as_people_save_them(vote):
         ((), {"inputs": "\n"}, "holds no inputs"),
         ((), {"inputs": "1\n" * 2001}, "limit of 2000"),
         ((), {"task": TASK.encode("utf-16")}, "UTF-16"),
+        ((), {"task": "x" * 200_001}, "limit is 200,000"),
+        ((), {"claims": "no test here"}, "holds no test"),
         (("--rule", "best"), {}, "semanticvote"),
         (("--input-strategy", "sketch"), {}, "needs a model"),
         (("--timeout", "nan"), {}, "--timeout"),

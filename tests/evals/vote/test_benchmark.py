@@ -47,7 +47,7 @@ def test_rules_are_scored_between_a_random_and_the_best_pick(data):
     assert scored["random pick"] == [40, 20, 0]
     assert scored["semanticvote"] == scored["default, expected outputs withheld"] == [0, 0, -42.9]
     assert scored["default"] == [100, 0, 28.6]
-    assert rows(report, "pools")["MBPP+"][-2:] == [0, 100], "a selection failure"
+    assert rows(report, "pools")["MBPP+"][-3:] == [0, 100, -25], "a selection failure"
     assert rows(report, "candidates")[6] == [0, 0, 0, 0], "no right program yet"
 
 

@@ -29,6 +29,7 @@ BY_VALUE = "dict(sorted(x.items(), key=lambda item: item[1]))"
         ("assert abs(f(2) - math.sqrt(2)) < 1e-3", "1.414", "1.5"),
         ("assert f(2) == 4 or f(2) == 5", "4", "6"),
         ("assert f(2) == 'a' 'b'", "'ab'", "'a'"),
+        ("Such as:\n- `assert f(10) == 2**10`", "1024", "2"),
         ("assert f(2) is True", "True", "1"),
         ("self.assertEqual(4, f(2))", "4", "5"),
         ("with pytest.raises(ValueError):\n    f([])", "max(x)", "1 / 0"),
