@@ -19,9 +19,7 @@ def cite(
     data: options.Data,
     part: Annotated[
         list[str] | None,
-        Option(
-            description="existence, relevance, extraction, eyecite, speed or encoder; by default all but encoder."
-        ),
+        Option(description="existence, relevance, extraction, eyecite, speed; encoder only if it is named."),
     ] = None,
     development: Annotated[
         bool, Option("--development", description="Use the split that is for tuning.")

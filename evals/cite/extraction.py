@@ -20,7 +20,7 @@ from typing import Any, Literal
 from ...core.errors import UsageError
 from ...tools.law.extract import Mention, extract
 from ...tools.law.extract.kr.short_names import SHORT_NAMES
-from ...tools.law.extract.names import name_key
+from ...tools.law.jurisdictions import fold
 
 Half = Literal["development", "test"]
 Provision = tuple[str, str]
@@ -140,8 +140,8 @@ def against_uslm(data: Path, half: Half = "test") -> Agreement:
 
 def _korean(act: str, article: str) -> Provision:
     """Spell a provision so that the court's name for an act and the official one are equal."""
-    name, annex = re.split(r"(?=시행령|시행규칙|부칙)|\Z", name_key(act), maxsplit=1)
-    return name_key(SHORT_NAMES.get(name, name)) + annex, article
+    name, annex = re.split(r"(?=시행령|시행규칙|부칙)|\Z", fold(act), maxsplit=1)
+    return fold(SHORT_NAMES.get(name, name)) + annex, article
 
 
 def _outside_brackets(text: str) -> str:

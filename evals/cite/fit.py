@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UsageError
 from ...tools.law.relevance.model import Assessment, Network
@@ -52,14 +52,27 @@ def fit(corpora: dict[str, Corpus], target: Path, progress: Callable[[str], None
     weights: dict[str, dict[str, object]] = {}
     for density, plan in plans(corpora).items():
         progress(f"fitting for a {density} graph")
-        weights[density] = {
-            job: [(matrix.round(4).tolist(), bias.round(4).tolist()) for matrix, bias in network.layers]
-            for job, network in _networks(plan).items()
-        }
+        networks = {job: Network(rounded(network)) for job, network in _networks(plan).items()}
+        if density == "thin":
+            networks["judge_ua"] = with_own_threshold(corpora["ua"], networks)
+        weights[density] = {job: rounded(network) for job, network in networks.items()}
     try:
         target.write_text(json.dumps(weights) + "\n")
     except OSError as error:
         raise UsageError(f"cannot write {target}: {error.strerror}") from error
+
+
+def rounded(network: Network) -> list[tuple[ArrayLike, ArrayLike]]:
+    return [(matrix.round(4).tolist(), bias.round(4).tolist()) for matrix, bias in network.layers]
+
+
+def with_own_threshold(corpus: Corpus, networks: dict[str, Network]) -> Network:
+    """Ukraine's book has the whole text of each article, so real citations score higher there."""
+    real = [
+        networks["judge"].logits(Assessment(trial.evidence, networks).rows(trial.real))
+        for trial in _trials([(corpus, corpus.store(0), slice(None))])
+    ]
+    return _shifted(networks["judge"], real)
 
 
 def _networks(plan: Plan) -> dict[str, Network]:
@@ -93,8 +106,12 @@ def calibrated(examples: list[Examples]) -> Network:
     for fold in range(_FOLDS):
         network = train(e for i, e in enumerate(examples) if i % _FOLDS != fold)
         unseen += [network.logits(e.rows[e.cited]) for e in examples[fold::_FOLDS]]
-    *hidden, (weights, bias) = train(examples).layers
-    return Network([*hidden, (weights, bias - np.quantile(np.concatenate(unseen), _OFF_TOPIC))])
+    return _shifted(train(examples), unseen)
+
+
+def _shifted(network: Network, real: list[NDArray[np.float64]]) -> Network:
+    *hidden, (weights, bias) = network.layers
+    return Network([*hidden, (weights, bias - np.quantile(np.concatenate(real), _OFF_TOPIC))])
 
 
 def train(examples: Iterable[Examples]) -> Network:

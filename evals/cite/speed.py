@@ -25,7 +25,7 @@ def time_brief(corpus: Corpus, half: Half) -> dict[str, float]:
 
     One run that is not timed lets Python cache its byte code, as an install does.
     """
-    text = "\n\n".join(row["text"] for row in corpus.held_out(half))[:_CHARACTERS]
+    text = "\n\n".join(row["text"] for row in corpus.held_out(half))[:_CHARACTERS].replace("\0", " ")
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(corpus.store(0), Path(scratch, "law", corpus.law))
         brief = Path(scratch, "brief.txt")
@@ -37,12 +37,15 @@ def time_brief(corpus: Corpus, half: Half) -> dict[str, float]:
         environment = os.environ | caching | {"VOUCHGRAPH_HOME": scratch}
         command = [sys.executable, "-c", _MAIN, "cite", str(brief), "--law", corpus.law, "--json"]
         citations = _run(command, environment)[1]
+        before = sum(os.times()[2:4])
         seconds = [_run(command, environment)[0] for _ in range(_RUNS)]
+        processor = (sum(os.times()[2:4]) - before) / _RUNS
         asking = [_run([*command, "--query", text[1000:1300]], environment)[0] for _ in range(_RUNS + 1)][1:]
     return {
         "citations": citations,
         "median_seconds": statistics.median(seconds),
         "slowest": max(seconds),
+        "cpu_seconds": processor,
         "median_with_query": statistics.median(asking),
     }
 

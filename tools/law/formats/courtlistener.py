@@ -12,7 +12,7 @@ from .origin import Found, Origin, day_of, markup_text
 
 _MARKED_UP = ("html_with_citations", "html", "html_lawbox", "html_columbia", "xml_harvard")
 _OWN_CITATION = re.compile(r"^\s*(\d+ [A-Z][\w. ]{1,14}? \d+)(?: \(\d{4}\))?\s*$", re.M)
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+_MONTHS: str = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _DECIDED = re.compile(rf"Decided:?\s+({_MONTHS.replace(' ', '|')})\w*\.?\s+(\d\d?),\s+(\d{{4}})")
 
 
@@ -37,7 +37,7 @@ def _opinion(row: dict[str, Any]) -> Decision:
     # `date_created` is the day on which CourtListener got it, which says nothing of the decision.
     day = day_of(row.get("date_filed"))
     if day is None and (decided := _DECIDED.search("\n".join(v[:5000] for v in (text, *versions)))):
-        day = date(int(decided[3]), _MONTHS.split().index(decided[1]) + 1, int(decided[2]))
+        day = date(int(decided[3]), _MONTHS.index(decided[1]) // 4 + 1, int(decided[2]))
     return Decision(
         id=f"cl-{row.get('id') or address[1]}",
         date=day,

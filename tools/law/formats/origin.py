@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from importlib import import_module
 
 from ....core.results.cite import Refusal
 from ..records import Card, Decision, Edition, History
@@ -43,10 +44,9 @@ def required_day(value: object, what: str) -> date:
 
 def markup_text(markup: str) -> str:
     """The text of an HTML page, one line for each paragraph."""
-    import lxml.html
-
+    parse = import_module("lxml.html").fragment_fromstring
     lined = re.sub(r"(?i)<(?=(?:br|p|div|tr|h\d|center|pre)\b)", "\n<", markup)
-    root = lxml.html.fragment_fromstring(re.sub(r"(?s)^.*?<body[^>]*>|<\?xml.*?\?>", "", lined), "div")
+    root = parse(re.sub(r"(?s)^.*?<body[^>]*>|<\?xml.*?\?>", "", lined), "div")
     for hidden in root.xpath("//script | //style | //title"):
         hidden.drop_tree()
     return root.text_content().strip()

@@ -76,7 +76,7 @@ class Postings:
         db.execute(
             f"CREATE OR REPLACE TEMP TABLE found AS FROM {table} WHERE term IN ({sql.literals(missing)})"
         )
-        hits: Any = db.execute("SELECT unnest(hits, recursive := true) FROM found").fetchnumpy()
+        hits = self._store.columns("SELECT unnest(hits, recursive := true) FROM found")
         start = 0
         for field, term, df, count in self._store.rows("SELECT field, term, df, len(hits) FROM found"):
             docs, weights = (np.asarray(hits[name][start : start + count]) for name in ("doc", "weight"))
@@ -108,7 +108,7 @@ class Book:
             SELECT act, article, text NOT NULL AS has_text, coalesce(length(title), 0) AS title_length,
                    {days("not_before", 0)} AS first, {days("ended", date.max.toordinal())} AS ended
             FROM {store.table("lives")} ORDER BY doc"""
-        columns: Any = store.db.execute(query).fetchnumpy()
+        columns = store.columns(query)
         self.acts: list[str] = columns["act"].tolist()
         self.articles: list[str] = columns["article"].tolist()
         self.has_text: NDArray[np.bool_] = columns["has_text"]

@@ -55,7 +55,8 @@ class Assessment:
 
     def relevance(self, nodes: list[str]) -> list[float]:
         """Score provisions from 0 to 1. Courts' own citations seldom fall below `ON_TOPIC`."""
-        return self._networks["judge"].chances(self.rows(nodes))
+        judge = self._networks.get(f"judge_{self._evidence.store.law}", self._networks["judge"])
+        return judge.chances(self.rows(nodes))
 
     def ranking(self) -> list[tuple[str, float]]:
         """Provisions, best first, each with the estimated chance that a court would cite it."""

@@ -33,6 +33,11 @@ class Store:
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.db.execute(query).fetchall()
 
+    def columns(self, query: str) -> dict[str, Any]:
+        """A result as numpy arrays."""
+        result: Any = self.db.execute(query)
+        return result.fetchnumpy()  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
+
     def table(self, name: str) -> str:
         """SQL for a table of the imported book, or of all segments. There must be a book, or a segment."""
         if name in _BOOK_TABLES:

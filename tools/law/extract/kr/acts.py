@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from ..names import name_index, name_key
+from ...jurisdictions import fold
+from ..names import name_index
 from ..page import UNRESOLVED, Page, Source, day
 from .short_names import SHORT_NAMES
 from .words import LONGEST_NAME, qualifier, start_of_name
@@ -88,7 +89,7 @@ class Acts:
         self._last_regulation = UNRESOLVED
 
     def knows(self, act: str) -> bool:
-        return name_key(act) in self._index or act in SHORT_NAMES.values()
+        return fold(act) in self._index or act in SHORT_NAMES.values()
 
     def note(self, source: Source) -> None:
         """Make `source` what the next "같은 법" means."""
@@ -104,7 +105,7 @@ class Acts:
             self._last_law = source
 
     def define(self, alias: str, source: Source) -> None:
-        self._aliases[name_key(alias)] = replace(source, inferred=False)
+        self._aliases[fold(alias)] = replace(source, inferred=False)
 
     def before(self, end: int, floor: int, depth: int = 0) -> Name | None:
         """Return the name that ends at `end`, with any brackets after it, and starts at `floor` or later."""

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from ...jurisdictions import UKRAINIAN_MONTHS as MONTHS
-from ..names import name_index, name_key
+from ...jurisdictions import fold
+from ..names import name_index
 from ..page import UNRESOLVED, Page, Source, day
 from .codes import CODES, LAWS, Code
 
@@ -82,7 +83,7 @@ class Name:
 
 
 def _alias_key(alias: str) -> str:
-    return name_key(re.sub(r"(?i)\b(закон|кодекс)\w{0,2}", r"\1", alias))
+    return fold(re.sub(r"(?i)\b(закон|кодекс)\w{0,2}", r"\1", alias))
 
 
 def _version(source: Source, written: str) -> Source:
@@ -152,7 +153,7 @@ class _Reader:
             source = _version(source, details["version"])
         if not source.inferred and code is not CODES[0]:
             self._last[sort] = source
-        return Name(match.start(), end, source, name_key(source.act or "") in self._index)
+        return Name(match.start(), end, source, fold(source.act or "") in self._index)
 
     def _goes_on(self, end: int, sort: str) -> bool:
         """Whether a bare "Кодексу" is only the first word of a name that we do not know."""
@@ -183,7 +184,7 @@ class _Reader:
         if "title" not in details:
             return Source("statute", self._numbers.get(number, f"Закон № {number}"))
         title = details["title"].strip()
-        name = self._index.get(name_key(title), title)
+        name = self._index.get(fold(title), title)
         if number and name in LAWS.values() and self._numbers.get(stem) != name:
             # A predecessor with the same title, or a wrong number: either way not the law that we know.
             name = f"{name} № {number}"
@@ -203,7 +204,7 @@ class _Reader:
         words = title[0].split() if title and _PROPER.match(title[0]) else []
         for count in range(len(words), 1, -1):
             written = " ".join(words[:count]).rstrip(",")
-            if name := self._index.get(name_key(written)):
+            if name := self._index.get(fold(written)):
                 return Source("statute", name), end + 1 + len(written)
         return None
 
