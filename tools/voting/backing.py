@@ -39,7 +39,9 @@ def backers(given: Results) -> dict[str, int]:
     return {name: behind[own] for name, own in given.items()}
 
 
-def agreement(given: Results, inputs: Container[int]) -> dict[str, int]:
-    """Return for each candidate how many give the same result as it does, summed over these inputs."""
-    votes = Counter(pair for own in given.values() for pair in own if pair[0] in inputs)
+def agreement(given: Results, weights: Mapping[str, int], inputs: Container[int]) -> dict[str, int]:
+    """Return for each candidate the weight of those that give the same result, summed over these inputs."""
+    votes = Counter[tuple[int, str]]()
+    for name, own in given.items():
+        votes.update({pair: weights[name] for pair in own if pair[0] in inputs})
     return {name: sum(map(votes.__getitem__, own)) for name, own in given.items()}
