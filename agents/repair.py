@@ -62,9 +62,7 @@ def judge(state: State, context: Context) -> Update:
         trial = try_candidate(project, state.kit, {})
         trial = trial.model_copy(update={"checker": found.checker, "type_errors": found.errors})
     if trial.type_errors:
-        evidence = [
-            Check(name="types", status="short", detail=f"type errors left: {len(trial.type_errors)}")
-        ]
+        evidence = [Check(name="types", status="short", detail=f"type errors left: {len(trial.type_errors)}")]
     elif not candidate.changes:
         evidence = [Check(name="types", status="passed", detail=f"{trial.checker} finds no error to repair")]
     else:
