@@ -2,7 +2,9 @@
 
 import pytest
 
-from support.fixing import BUGGY, PROBES, REPRODUCER, TESTS, WRONG_LINES, check
+from support.fixing import BUGGY, PROBES, REPRODUCER, TESTS, WRONG_LINES, check, make_project
+from vouchgraph.tools.repo.patches import read_patch
+from vouchgraph.tools.repo.snapshot import take_snapshot
 
 RIGHT = BUGGY.replace(WRONG_LINES, WRONG_LINES.replace("low", "high"))
 BREAKS = "def clamp(value: int, low: int, high: int) -> int:\n    return min(value, high)\n"
@@ -140,3 +142,10 @@ def test_a_reproducer_that_passes_already_proves_nothing(vote):
     result = vote({"right": RIGHT}, repro="import calc\n")
 
     assert (result["verdict"], "passes on the unpatched code" in result["reason"]) == ("review", True)
+
+
+def test_a_diff_that_lost_its_last_blank_lines_applies(tmp_path):
+    root = make_project(tmp_path / "project", {"pad.py": "A = 1\n\n\n\nB = 2\n"})
+    diff = "--- a/pad.py\n+++ b/pad.py\n@@ -1,4 +1,4 @@\n-A = 1\n+A = 3"
+
+    assert read_patch(take_snapshot(root), diff.encode()) == {"pad.py": b"A = 3\n\n\n\nB = 2\n"}
