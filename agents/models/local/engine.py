@@ -63,7 +63,7 @@ class Engine:
         self._generator = generator
         self._end_tokens = end_tokens
         self._progress = progress
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._waiting: list[Sample] = []
         self._worker: threading.Thread | None = None
         self._closed = False
@@ -79,8 +79,11 @@ class Engine:
         return sample.done.result()
 
     def close(self) -> None:
-        """Fail every request at its next token."""
+        """Fail every request at its next token, and free the weights, whoever still refers to them."""
         self._closed = True
+        with self._lock:
+            if self._worker is None:
+                self._generator.unload_model()
 
     def _drain(self) -> None:
         # A callback from CTranslate2 into an interpreter that is shutting down would crash it.
@@ -109,6 +112,8 @@ class Engine:
             if not self._waiting:
                 self._worker = None
                 atexit.unregister(self._drain)
+                if self._closed:
+                    self._generator.unload_model()
                 return []
             batch = next_batch(self._waiting)
             self._waiting = [sample for sample in self._waiting if sample not in batch]

@@ -250,3 +250,13 @@ def test_stragglers_get_a_limit_once_most_samples_have_ended(finished, limit):
         sample.done.set_result(True)
 
     assert engine.patience(batch) == limit
+
+
+def test_closing_frees_the_weights(local):
+    model = local()
+    model.ask("one", HELLO, max_tokens=2)
+    running = model._client()._local.engine
+
+    running._drain()
+
+    assert not running._generator.model_is_loaded
