@@ -34,7 +34,7 @@ def load_codet(
         programs = [prompt + _NEXT_STATEMENT.split(sample)[0] for sample in record["samples"]]
         claims = read_claims(tests[problem.id], problem.function)
         task = replace(read_task(prompt, problem.function), examples=(), seeds=(), claims=claims)
-        (ballot,) = cast(sandbox, task, [programs], "direct" if claims else "default")
+        (ballot,) = cast(sandbox, task, [programs])
         right = label(sandbox, problem, [*map(essence, programs)], BASE)
         cases.append(Case("HumanEval", "codegen16b", problem.id, task, ballot, right))
     return cases
@@ -50,7 +50,7 @@ def report(cases: list[Case]) -> Report:
         "random pick": chance(cases),
         "semanticvote": picks(cases, "semanticvote"),
         "mbr-exec": picks(cases, "mbr-exec"),
-        "default, the tests' inputs alone": picks(
+        "default, without the tests' results": picks(
             cases, "default", lambda one: replace(one, task=replace(one.task, claims=()))
         ),
         "default": picks(cases, "default"),
