@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from ...evals.vote.tables import Report
 
-Limit = Annotated[int | None, typer.Option(min=1, description="Only so many tasks of each benchmark.")]
+Limit = Annotated[int | None, typer.Option(ge=1, description="Only so many tasks of each benchmark.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -73,7 +73,7 @@ def vote_fit(
 
 def vote_model(
     data: options.Data,
-    tasks: Annotated[int, typer.Option(min=2, description="How many tasks to draw.")] = 48,
+    tasks: Annotated[int, typer.Option(ge=2, description="How many tasks to draw.")] = 48,
     model: options.Model = None,
     thinking: options.Thinking = None,
     model_timeout: options.ModelTimeout = None,
@@ -104,7 +104,7 @@ def vote_codet(
 
 def vote_speed(
     data: options.Data,
-    repeats: Annotated[int, typer.Option(min=1, description="Runs for each median.")] = 5,
+    repeats: Annotated[int, typer.Option(ge=1, description="Runs for each median.")] = 5,
     sandbox: options.Sandbox = None,
     as_json: options.Json = False,
 ) -> None:
