@@ -1,6 +1,7 @@
 """Generation: concurrent requests share a batch, which costs little more per step than one request."""
 
 import atexit
+import ctypes
 import threading
 import time
 import weakref
@@ -83,7 +84,13 @@ class Engine:
         self._closed = True
         with self._lock:
             if self._worker is None:
-                self._generator.unload_model()
+                self._unload()
+
+    def _unload(self) -> None:
+        self._generator.unload_model()
+        # glibc would keep the freed gigabytes in an arena that the next session's threads do not use.
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
     def _drain(self) -> None:
         # A callback from CTranslate2 into an interpreter that is shutting down would crash it.
@@ -113,7 +120,7 @@ class Engine:
                 self._worker = None
                 atexit.unregister(self._drain)
                 if self._closed:
-                    self._generator.unload_model()
+                    self._unload()
                 return []
             batch = next_batch(self._waiting)
             self._waiting = [sample for sample in self._waiting if sample not in batch]
