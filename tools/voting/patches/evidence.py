@@ -70,8 +70,8 @@ def tests_check(trial: Trial) -> Check:
         return Check(name="tests", status="short", detail=detail)
     parts = [f"all {tests.kept} that passed still pass"] if tests.kept else []
     parts += [f"{len(tests.fixed)} that failed now pass"] if tests.fixed else []
-    parts += [f"{len(tests.failing)} near the change fail with or without it"] if tests.failing else []
-    parts += [f"{tests.skipped} near the change are skipped"] if tests.skipped else []
+    parts += [f"{len(tests.failing)} near the change failing with or without it"] if tests.failing else []
+    parts += [f"{tests.skipped} near the change skipped"] if tests.skipped else []
     parts += ["--test-timeout ended the run among the tests far from the change"] if tests.unfinished else []
     return Check(
         name="tests",

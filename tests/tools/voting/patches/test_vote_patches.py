@@ -112,7 +112,9 @@ def test_old_failures_unrelated_trouble_and_a_new_test_do_not_stand_in_the_way(v
     )
 
     assert result["verdict"] == "verified", result["reason"]
-    assert check(result, "tests")["detail"] == "tests: all 2 that passed still pass"
+    assert check(result, "tests")["detail"] == (
+        "tests: all 2 that passed still pass, 1 near the change failing with or without it"
+    )
 
 
 def test_a_project_without_tests_is_said_to_have_none(vote):
