@@ -1,13 +1,12 @@
 """`vouchgraph eval cite`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from . import options
-from .output import finish, plain, reporting_errors
+from .output import finish, progress, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -36,15 +35,11 @@ def cite(
         from ...evals.cite.run import CiteBenchmark, open_corpora, run
 
         if fit:
-            fit_weights(open_corpora(data, _progress), fit, _progress)
+            fit_weights(open_corpora(data, progress), fit, progress)
             result = CiteBenchmark(split="development", parts={})
         else:
-            result = run(data, part or [], "development" if development else "test", _progress)
+            result = run(data, part or [], "development" if development else "test", progress)
     finish(result, as_json, _render)
-
-
-def _progress(message: str) -> None:
-    print(plain(message), file=sys.stderr)
 
 
 def _render(console: "Console", result: "CiteBenchmark") -> None:

@@ -1,13 +1,12 @@
 """`vouchgraph eval locate`: the file-finding benchmark, its timings, and the training of its ranker."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options
-from .output import finish, plain, reporting_errors
+from .output import finish, plain, progress, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -57,7 +56,7 @@ def locate(
             leave_out=leave_out,
             embed=embed,
             embed_chars=embed_chars,
-            say=_say,
+            say=progress,
         )
         if chart:
             draw(report, figure)
@@ -78,7 +77,7 @@ def locate_train(
     from ...evals.locate.training import train_to_file
 
     with reporting_errors(as_json):
-        result = train_to_file(training_examples(data, repos, _say), out)
+        result = train_to_file(training_examples(data, repos, progress), out)
     finish(result, as_json, _show_training)
 
 
@@ -99,10 +98,6 @@ def locate_speed(
     with reporting_errors(as_json):
         result = measure(repo, read_issue(issue, message), repeats, scale)
     finish(result, as_json, _show_speed)
-
-
-def _say(text: str) -> None:
-    print(plain(text), file=sys.stderr)
 
 
 def _table(console: "Console", title: str, rows: "list[Row]") -> None:

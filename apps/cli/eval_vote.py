@@ -1,13 +1,12 @@
 """`vouchgraph eval vote`: the voting rules on pools of real samples, and the fit of `verified`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options
-from .output import finish, plain, reporting_errors
+from .output import finish, plain, progress, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -46,7 +45,7 @@ def vote(
         if split not in SPLITS:
             raise UsageError(f"--split is one of {', '.join(SPLITS)}, not {split!r}")
         figure = chart and new_figure(11, 8)
-        report = evaluate(data, pool or SPLITS[split], open_sandbox(sandbox), _say, limit)
+        report = evaluate(data, pool or SPLITS[split], open_sandbox(sandbox), progress, limit)
         if chart:
             draw(report, figure)
             save(figure, chart)
@@ -67,7 +66,7 @@ def vote_fit(
     from ...sandbox.backends import open_sandbox
 
     with reporting_errors(as_json):
-        report = calibrate(data, out, open_sandbox(sandbox), _say, limit)
+        report = calibrate(data, out, open_sandbox(sandbox), progress, limit)
     finish(report, as_json, _show)
 
 
@@ -86,7 +85,7 @@ def vote_model(
 
     with reporting_errors(as_json):
         settings = load_settings(model=model, thinking=thinking, model_timeout=model_timeout, sandbox=sandbox)
-        report = measure(data, settings, tasks, _say)
+        report = measure(data, settings, tasks, progress)
     finish(report, as_json, _show)
 
 
@@ -98,7 +97,7 @@ def vote_codet(
     from ...sandbox.backends import open_sandbox
 
     with reporting_errors(as_json):
-        result = report(load_codet(data, open_sandbox(sandbox), _say, limit))
+        result = report(load_codet(data, open_sandbox(sandbox), progress, limit))
     finish(result, as_json, _show)
 
 
@@ -115,10 +114,6 @@ def vote_speed(
     with reporting_errors(as_json):
         report = measure(data, open_sandbox(sandbox), repeats)
     finish(report, as_json, _show)
-
-
-def _say(text: str) -> None:
-    print(plain(text), file=sys.stderr)
 
 
 def _show(console: "Console", report: "Report") -> None:

@@ -26,6 +26,11 @@ def plain(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def progress(text: str) -> None:
+    """Print a line of progress, which never goes to standard output."""
+    print(plain(text), file=sys.stderr)
+
+
 def console(*, stderr: bool = False) -> "Console":
     """A console that reads no markup. Pass foreign text through `plain`."""
     from rich.console import Console
