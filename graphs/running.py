@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -15,13 +14,6 @@ from ..agents.state import Context, Request, State
 from ..core.errors import UsageError, VouchError
 from ..core.home import home
 from ..core.results.session import Decision, SessionResult
-from ..core.settings import Settings
-from ..sandbox.backends import open_sandbox
-from ..tools.repo.environment import find_interpreter
-from ..tools.repo.project import open_project
-from ..tools.voting.functions import check_choices
-from ..tools.voting.patches.reproducer import read_reproducer
-from ..tools.voting.task import read_task
 from .outcome import result_of
 from .store import Session, now
 from .wiring import build_graph
@@ -37,52 +29,23 @@ EMBEDDED_NOTE = (
 _models: set[Model] = set()
 
 
-def fix(
-    issue: str, root: Path, settings: Settings, *, repro: Path | None = None, listen: Listener | None = None
-) -> SessionResult:
-    """Turn an issue into a patch with its evidence. The project's folder is left as it is."""
-    check_choices(settings.rule, settings.input_strategy)
-    reproducer = read_reproducer(repro, root) if repro else None
-    return start(_on_project(root, settings, job="fix", text=issue, reproducer=reproducer), listen)
-
-
-def solve(task: str, function: str, settings: Settings, *, listen: Listener | None = None) -> SessionResult:
-    """Write the function that a task asks for. The task is text, or a Python stub."""
-    check_choices(settings.rule, settings.input_strategy)
-    if not read_task(task, function).text.strip():
-        raise UsageError("the task is empty")
-    open_sandbox(settings.sandbox)
-    python = str(find_interpreter(Path(), settings.python).executable) if settings.python else None
-    settings = settings.model_copy(update={"python": python})
-    return start(
-        Request(job="solve", text=task, function=function, root=str(Path.cwd()), settings=settings), listen
-    )
-
-
-def repair(root: Path, settings: Settings, *, listen: Listener | None = None) -> SessionResult:
-    """Repair a project's type errors. The project's folder is left as it is."""
-    settings = settings.model_copy(update={"law": None})
-    return start(_on_project(root, settings, job="repair", text="Repair the type errors"), listen)
-
-
-def _on_project(root: Path, settings: Settings, **fields: Any) -> Request:
-    """A request that holds the project as it is now, and means the same from any folder later."""
-    project = open_project(root, settings)
-    if not project.snapshot.entries:
-        raise UsageError(f"{project.root} has no files")
-    settings = settings.model_copy(update={"python": str(project.environment.interpreter.executable)})
-    return Request(
-        root=str(project.root),
-        settings=settings,
-        snapshot=project.snapshot.id,
-        prefix=project.prefix,
-        **fields,
-    )
+def create(request: Request) -> Session:
+    """Store a session without running it; `resume` does that, in this process or another."""
+    session = Session.new()
+    _store(session, _context(session, request, None))
+    return session
 
 
 def start(request: Request, listen: Listener | None = None) -> SessionResult:
     session = Session.new()
     context = _context(session, request, listen)
+    with session.owned():
+        _store(session, context)
+        return _drive(session, context, None)
+
+
+def _store(session: Session, context: Context) -> None:
+    request = context.request
     result = SessionResult(
         session=session.id,
         job=request.job,
@@ -92,9 +55,7 @@ def start(request: Request, listen: Listener | None = None) -> SessionResult:
         usage=context.model.usage(),
     )
     title = request.function or request.text.strip().partition("\n")[0].lstrip("# ")[:120]
-    with session.owned():
-        session.create(request.job, title, request.root, request.model_dump_json(), result)
-        return _drive(session, context, None)
+    session.create(request.job, title, request.root, request.model_dump_json(), result)
 
 
 def resume(

@@ -44,16 +44,15 @@ def fix(
     flags = dict(locals())
     from ...core.inputs import read_issue
     from ...core.settings import load_settings, only_settings
-    from ...graphs import running
+    from ...graphs import requests, running
     from .live import run_session
 
     run_session(
-        lambda listen: running.fix(
-            read_issue(issue, message),
-            repo,
-            load_settings(repo, **only_settings(flags)),
-            repro=repro,
-            listen=listen,
+        lambda listen: running.start(
+            requests.fix(
+                read_issue(issue, message), repo, load_settings(repo, **only_settings(flags)), repro=repro
+            ),
+            listen,
         ),
         as_json,
         apply=apply,

@@ -30,12 +30,12 @@ def solve(
     flags = dict(locals())
     from ...core.inputs import read_text
     from ...core.settings import load_settings, only_settings
-    from ...graphs import running
+    from ...graphs import requests, running
     from .live import run_session
 
     run_session(
-        lambda listen: running.solve(
-            read_text(task), function, load_settings(None, **only_settings(flags)), listen=listen
+        lambda listen: running.start(
+            requests.solve(read_text(task), function, load_settings(None, **only_settings(flags))), listen
         ),
         as_json,
     )

@@ -76,10 +76,12 @@ def typecheck(
         if apply and not fix:
             raise UsageError("--apply needs --fix")
         if fix:
-            from ...graphs import running
+            from ...graphs import requests, running
             from .live import run_session
 
-            run_session(lambda listen: running.repair(repo, settings, listen=listen), as_json, apply=apply)
+            run_session(
+                lambda listen: running.start(requests.repair(repo, settings), listen), as_json, apply=apply
+            )
         project = open_project(repo, settings)
         if staged or since is not None:
             base = revisions.at_fork(project, "HEAD" if since is None else since)

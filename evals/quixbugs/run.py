@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ...core.results.base import Record, Verdict
 from ...core.settings import Settings
-from ...graphs.running import Listener, fix
+from ...graphs import requests
+from ...graphs.running import Listener, start
 from ...sandbox.backends import open_sandbox
 from ...sandbox.protocol import Sandbox
 from ...tools.repo.patches import read_patch
@@ -56,7 +57,7 @@ def _attempt(program: Program, settings: Settings, sandbox: Sandbox, listen: Lis
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, path).write_text(program.source, "utf-8")
         started = time.monotonic()
-        result = fix(program.issue, Path(folder), settings, listen=listen)
+        result = start(requests.fix(program.issue, Path(folder), settings), listen)
         seconds = time.monotonic() - started
         snapshot = take_snapshot(Path(folder))
     right = {
