@@ -1,0 +1,72 @@
+"""Running a session in a worker process, and cancelling it from any process."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..core.errors import UsageError
+from ..core.results.session import Decision, SessionResult
+from .stopping import interruptible
+from .store import Session
+from .workers import Worker
+
+if TYPE_CHECKING:
+    from ..agents.state import Request
+
+
+def start(make_request: Callable[[], "Request"]) -> Session:
+    """Start a new session, and return at once. It is stored when the worker has made its request."""
+    session = Session.new()
+    Worker(session.id).start(partial(_start, session, make_request))
+    return session
+
+
+def run(session: Session, decision: Decision | None = None, **overrides: object) -> None:
+    """`running.resume` in a worker. Return once the session runs, or raise what kept it from that."""
+    worker = Worker(session.id)
+    # One that has just saved its result may still be on its way out.
+    worker.wait(until=lambda: session.result().status == "running" or worker.progress() is None)
+    worker.start(partial(_resume, session, decision, overrides))
+    worker.wait(until=worker.progress)
+    if worker.progress() is None:
+        worker.outcome()
+
+
+def is_running(session: Session) -> bool:
+    return Worker(session.id).alive()
+
+
+def cancel(session: Session) -> SessionResult:
+    """End the session's worker and every process below it. The session can be resumed.
+
+    One that is not running is left as it is.
+    """
+    stopped = Worker(session.id).stop()
+    result = session.result()
+    if result.status == "running":
+        raise UsageError(f"session {session.id} does not run in the background; stop it where it was started")
+    if stopped and result.status == "interrupted":
+        result = result.model_copy(update={"verdict": None, "reason": "cancelled"})
+        with session.owned():
+            session.save(result)
+    return result
+
+
+def _start(session: Session, make_request: Callable[[], "Request"], report: Callable[[str], None]) -> None:
+    from . import running
+
+    with interruptible(running.stop_models):
+        running.start(make_request(), _listener(report), session)
+
+
+def _resume(
+    session: Session, decision: Decision | None, overrides: dict[str, object], report: Callable[[str], None]
+) -> None:
+    from . import running
+
+    with interruptible(running.stop_models):
+        running.resume(session, decision, _listener(report), **overrides)
+
+
+def _listener(report: Callable[[str], None]) -> Callable[[str, str], None]:
+    return lambda node, text: report(f"{node}: {text}")
