@@ -7,7 +7,7 @@ from ..tools.repo.snapshot import Changes
 from .answers import read_edits
 from .briefing import Focus, excerpts, room, shortened
 from .conversation import FlawedAnswerError, converse
-from .rewrite import find_targets, rewrite
+from .rewrite import find_targets, retype, rewrite
 from .state import Context
 from .toolbox import Toolbox
 
@@ -21,14 +21,17 @@ def propose(
     *,
     toolbox: Toolbox | None = None,
     turn: int = 0,
+    for_types: bool = False,
 ) -> Changes:
     """Return `changes` with the model's edits on top, or raise `LostSampleError`.
 
     With a `toolbox` the model explores; without, it answers from the excerpts alone. A small model's later
-    `turn`s try another wording, then the next function.
+    `turn`s try another wording, then the next function, and it changes a signature only `for_types`.
     """
     snapshot = context.project.snapshot
     if context.model.embedded and (targets := find_targets(snapshot, changes, focus)):
+        if for_types:
+            return retype(context, key, task, targets[0], changes)
         return rewrite(context, key, task, targets[turn // 2 % len(targets)], changes, afresh=turn % 2 == 1)
 
     def accept(answer: str) -> Changes:

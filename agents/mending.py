@@ -63,7 +63,9 @@ def _sound_repair(
     for attempt in [key] if context.model.embedded else [key, f"{key}/again"]:
         prompt = render("refused_repair", task=task, reason=reason) if reason else task
         try:
-            changes = propose(context, attempt, prompt, last.lines, last.changes)
+            changes = propose(
+                context, attempt, prompt, last.lines, last.changes, for_types=last.kind == "types"
+            )
         except LostSampleError as error:
             raise LostSampleError(reason or str(error)) from error
         if cheats := loop.cheats(last.changes, changes):

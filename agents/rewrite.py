@@ -2,7 +2,8 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 
 from langchain_core.messages import HumanMessage
 
@@ -18,16 +19,27 @@ from .state import Context
 
 _LONGEST = 2400
 
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+
 
 @dataclass(frozen=True)
 class Target:
-    """A function's text, and its `head`: the lines before the first statement."""
+    """A function's text, in whole lines. A small model would drop the `imports` that the body starts with."""
 
     path: str
     name: str
-    text: str
-    head: str
-    documented: bool
+    signature: str
+    docstring: str
+    imports: str
+    body: str
+
+    @property
+    def text(self) -> str:
+        return self.signature + self.docstring + self.imports + self.body
+
+    @property
+    def indent(self) -> str:
+        return re.findall(r"^[ \t]*", self.signature)[0]
 
 
 def find_targets(snapshot: Snapshot, changes: Changes, focus: Focus) -> list[Target]:
@@ -35,68 +47,90 @@ def find_targets(snapshot: Snapshot, changes: Changes, focus: Focus) -> list[Tar
     found: list[Target] = []
     for path in sorted((path for path in focus if path.endswith(".py")), key=looks_like_test):
         source = source_text(path, snapshot.read(path, changes) or b"")
-        lines = [f"{line}\n" for line in source.split("\n")]
-        functions = _functions(parse_python(source) or ast.Module([], []))
+        lines, functions = source.split("\n"), _functions(parse_python(source) or ast.Module([], []))
         for line in focus[path] or [node.lineno for node in functions]:
             for node in functions:
                 first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
                 if first <= line <= (node.end_lineno or 0):
-                    documented = ast.get_docstring(node) is not None
-                    body = node.body[0].end_lineno if documented else node.body[0].lineno - 1
-                    text, head = lines[node.lineno - 1 : node.end_lineno], lines[node.lineno - 1 : body]
-                    found.append(Target(path, node.name, "".join(text), "".join(head), documented))
-    return [target for target in dict.fromkeys(found) if target.head and len(target.text) <= _LONGEST]
+                    found.append(_target(path, lines, node))
+    return [target for target in dict.fromkeys(found) if target.signature and len(target.text) <= _LONGEST]
 
 
 def rewrite(
     context: Context, key: str, task: str, target: Target, changes: Changes, *, afresh: bool = False
 ) -> Changes:
-    """Have the function written again. `afresh` hides its body, which a small model tends to copy."""
-    snapshot = context.project.snapshot
-    rest = source_text(target.path, snapshot.read(target.path, changes) or b"").replace(target.text, "")
-    prompt = render(
-        "rewrite",
-        task=shortened(task, 2000),
-        target=target,
-        rest=shortened(rest.strip(), 1200),
-        afresh=afresh,
-    )
-    indent = re.findall(r"^[ \t]*", target.head)[0]
+    """Have the body written again. `afresh` hides the old one, which a small model tends to copy."""
     # Given no docstring, a small model spends most of its tokens on one.
-    inner = re.findall(r"^([ \t]*)\S", target.text.removeprefix(target.head), re.MULTILINE)[:1]
-    filler = "" if target.documented else f'{"".join(inner)}"""As described above."""\n'
-    # A prompt that ends inside a token's worth of white space derails a small model.
-    prefill = f"```python\n{target.head}{filler}".rstrip("\n")
-    ends = [f"\n{indent}{start}" for start in ("def ", "class ", "#", "@", "print", "assert", "if __name__")]
+    inner = re.findall(r"^([ \t]*)\S", target.imports + target.body, re.MULTILINE)[:1]
+    docstring = target.docstring or f'{"".join(inner)}"""As described above."""\n'
+    start = target.signature + docstring + target.imports
+    new = _completed(context, key, task, target, changes, None if afresh else target.text, start)
+    return _replaced(context, changes, target, replace(new, docstring=target.docstring))
+
+
+def retype(context: Context, key: str, task: str, target: Target, changes: Changes) -> Changes:
+    """Have the signature written again too, since a type error may lie there."""
+    start = "".join(target.signature.partition("(")[:2])
+    new = _completed(context, key, task, target, changes, replace(target, docstring="").text, start)
+    kept = replace(new, docstring=target.docstring, imports=new.imports or target.imports)
+    return _replaced(context, changes, target, kept)
+
+
+def _completed(
+    context: Context, key: str, task: str, target: Target, changes: Changes, shown: str | None, start: str
+) -> Target:
+    """What the model writes when it is `shown` the old function, and its answer begins with `start`."""
+    source = source_text(target.path, context.project.snapshot.read(target.path, changes) or b"")
+    rest = shortened(source.replace(target.text, "").strip(), 1200)
+    prompt = render("rewrite", task=shortened(task, 2000), target=target, rest=rest, shown=shown)
+    ends = ("def ", "class ", "#", "@", "print", "assert", "if __name__")
     reply = context.model.ask(
         key,
         [HumanMessage(prompt)],
-        max_tokens=min(1024, 120 + (len(target.text) - len(target.head)) * 2 // 3),
-        prefill=prefill,
-        stop=["```", *ends],
+        max_tokens=min(1024, 120 + max(len(target.body), len(shown or "") - len(start)) * 2 // 3),
+        # A prompt that ends inside a token's worth of white space derails a small model.
+        prefill=f"```python\n{start}".rstrip("\n"),
+        stop=["```", *(f"\n{target.indent}{end}" for end in ends)],
     )
     if reply.lost:
         raise LostSampleError(reply.lost)
-    code = reply.text.removeprefix("```python\n").replace(filler, "", 1)
-    functions = _functions(parse_python(f"if 1:\n{code}" if indent else code) or ast.Module([], []))
-    if not functions or not functions[0].end_lineno:
-        raise LostSampleError("the reply is not valid Python")
-    new = "\n".join(code.split("\n")[: functions[0].end_lineno - bool(indent)]) + "\n"
-    if ast.dump(functions[0]) == _dump(target.text, indent):
+    code = reply.text.removeprefix("```python\n")
+    new = _target(target.path, ["", *code.split("\n")], _parsed(code, target.indent))
+    if not new.signature:
+        raise LostSampleError("the reply has its body on the line of its signature")
+    return new
+
+
+def _replaced(context: Context, changes: Changes, old: Target, new: Target) -> Changes:
+    if ast.dump(_parsed(new.text, old.indent)) == ast.dump(_parsed(old.text, old.indent)):
         raise LostSampleError("it repeats the old code")
     try:
-        return apply_edits(snapshot, changes, [Edit(target.path, target.text, new)])
+        return apply_edits(context.project.snapshot, changes, [Edit(old.path, old.text, new.text)])
     except EditError as error:
         raise LostSampleError(str(error).partition("\n")[0]) from error
 
 
-def _dump(text: str, indent: str) -> str:
-    functions = _functions(parse_python(f"if 1:\n{text}" if indent else text) or ast.Module([], []))
-    return ast.dump(functions[0]) if functions else ""
+def _target(path: str, lines: list[str], node: _Function) -> Target:
+    documented = ast.get_docstring(node) is not None
+    imports = [*takewhile(lambda one: isinstance(one, ast.Import | ast.ImportFrom), node.body[documented:])]
+    signature_end = node.body[0].lineno - 1
+    docstring_end = node.body[0].end_lineno if documented else signature_end
+    imports_end = imports[-1].end_lineno if imports else docstring_end
+    ends = [node.lineno - 1, signature_end, docstring_end, imports_end, node.end_lineno]
+    parts = ("".join(f"{line}\n" for line in lines[first:last]) for first, last in pairwise(ends))
+    return Target(path, node.name, *parts)
 
 
-def _functions(node: ast.AST) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+def _parsed(code: str, indent: str) -> _Function:
+    """The first function in `code`, which starts on line 2."""
+    functions = _functions(parse_python(f"{'if 1:' if indent else ''}\n{code}") or ast.Module([], []))
+    if not functions:
+        raise LostSampleError("the reply is not valid Python")
+    return functions[0]
+
+
+def _functions(node: ast.AST) -> list[_Function]:
+    if isinstance(node, _Function):
         return [node]
     return [
         found

@@ -1,13 +1,12 @@
 """`vouchgraph eval typecheck`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from . import options
-from .output import finish, reporting_errors
+from .output import finish, progress, reporting_errors
 
 
 def typecheck(
@@ -62,9 +61,6 @@ def typecheck(
             raise UsageError("`repair` runs on mypy")
         if checker == "tsc" and (not npm or only not in (None, "reading")):
             raise UsageError("tsc takes part in `reading` alone, on the package that --npm names")
-
-        def progress(text: str) -> None:
-            print(text, file=sys.stderr)
 
         report = Report(reading=[], history=[], speed=[], repair=[])
         for name in [checker] if checker else ["mypy", "pyright", *(["tsc"] if npm else [])]:

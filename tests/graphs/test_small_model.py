@@ -52,3 +52,27 @@ def test_passing_the_projects_tests_is_no_second_wording(small, project):
     result = fix(project)
 
     assert (result["verdict"], "one wording only" in result["reason"]) == ("review", True), result["reason"]
+
+
+def test_a_rewritten_body_keeps_the_imports_that_it_starts_with(small, tmp_path):
+    body = "    return sorted([low, value, high], key=operator.pos)[1]"
+    small(body, body)
+
+    result = fix(write(tmp_path, {"calc.py": BUGGY.replace(":\n", ":\n    import operator\n", 1)}))
+
+    assert result["verdict"] == "verified", result["reason"]
+    assert "\n     import operator\n" in result["patch"]
+
+
+def test_a_type_repair_may_change_the_signature_and_nothing_else_is_lost(monkeypatch, tmp_path):
+    old = 'def root(number: str) -> float:\n    """The root."""\n    import math\n    return math.sqrt(number)\n'
+    rest = 'number: float) -> float:\n    """Mine."""\n    return math.sqrt(number)\n'
+    monkeypatch.setattr(
+        Model, "ask", lambda *_, prefill, **options: SimpleNamespace(lost=None, text=prefill + rest)
+    )
+
+    run_json(
+        "typecheck", "--fix", "--apply", "--checker", "mypy", "--repo", write(tmp_path, {"calc.py": old})
+    )
+
+    assert (tmp_path / "calc.py").read_text() == old.replace("str", "float")
