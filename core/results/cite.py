@@ -1,4 +1,4 @@
-"""What `cite` and `law` return."""
+"""What `cite` and `law` return, and the evidence for an answer from `ask`."""
 
 import datetime
 from typing import Literal
@@ -60,6 +60,42 @@ class CiteResult(Record):
     def ok(self) -> bool:
         """Nothing was found wrong or left open. A text that cites nothing is `ok`, and has no score."""
         return all(citation.status == "grounded" for citation in self.citations)
+
+
+class Provision(Record):
+    """An article as the store holds it. `caveat` says why `text` may not be its whole wording on the date."""
+
+    name: str
+    act: str
+    article: str
+    title: str | None = None
+    text: str | None = None
+    caveat: str | None = None
+
+
+class Precedent(Record):
+    """A decision that is like the question. `cites` are the provisions that it rests on."""
+
+    numbers: list[str]
+    date: datetime.date | None
+    court: str | None
+    name: str | None
+    gist: str
+    cites: list[str]
+
+
+class Quotation(Record):
+    """Words in quotation marks, at `[start:end]` of the answer. `source` is where they were sought.
+
+    `misquoted`: the store has the whole text for the date, and the words are not in it.
+    """
+
+    text: str
+    start: int
+    end: int
+    status: Literal["grounded", "misquoted", "unverifiable"]
+    source: str | None = None
+    reason: str
 
 
 class Refusal(Record):

@@ -1,14 +1,15 @@
-"""What `fix`, `solve` and `typecheck --fix` return, and how their sessions are listed."""
+"""What `fix`, `solve`, `ask` and `typecheck --fix` return, and how their sessions are listed."""
 
+import datetime
 from typing import Literal
 
 from .base import Check, Record, Usage, Verdict
-from .cite import Citation
+from .cite import Citation, Precedent, Provision, Quotation
 from .locate import LocatedFile
 from .typecheck import TypeIssue
 from .vote import Cluster, Difference
 
-Job = Literal["fix", "solve", "repair"]
+Job = Literal["fix", "solve", "repair", "ask"]
 # `waiting`: in the review pool. `interrupted`: no process is running it, and `resume` goes on.
 Status = Literal["running", "interrupted", "done", "waiting", "accepted", "rejected"]
 
@@ -31,7 +32,10 @@ class RepairRound(Record):
 
 
 class SessionResult(Record):
-    """`patch` or `code` is the best candidate's, whatever the verdict. `candidates` has every attempt's."""
+    """`patch`, `code` or `answer` is the best candidate's, whatever the verdict. `candidates` has them all.
+
+    For an answer, `provisions` are those that it cites; `retrieved` and `precedents` are what the model saw.
+    """
 
     session: str
     job: Job
@@ -40,6 +44,7 @@ class SessionResult(Record):
     reason: str
     patch: str | None = None
     code: str | None = None
+    answer: str | None = None
     usage: Usage
     applied: bool = False
     winner: str | None = None
@@ -54,6 +59,12 @@ class SessionResult(Record):
     errors: list[TypeIssue] = []
     hash: str | None = None
     citations: list[Citation] = []
+    quotations: list[Quotation] = []
+    provisions: list[Provision] = []
+    retrieved: list[Provision] = []
+    precedents: list[Precedent] = []
+    law: str | None = None
+    date: datetime.date | None = None
     rounds: list[RepairRound] = []
     halted: str | None = None
     decisions: list[Decision] = []
