@@ -113,13 +113,26 @@ def workspace(project: Project, changes: Changes | None = None) -> Generator[Wor
     with _running, _free_slot(_state(project)) as slot:
         root, environment = project.root, project.environment
         copies = {path: root / path for path in environment.products if (root / path).exists()}
-        links = {path: root / path for path in environment.linked}
+        links = dict(link for folder in environment.linked for link in _package_links(root, folder))
         try:
             mirror(slot / "tree", project.snapshot, changes or {}, _bytecode(project) | copies, links)
             empty(slot / "scratch")
         except OSError as error:
             raise VouchError(f"cannot prepare a workspace in {slot}: {error}") from error
         yield Workspace(project, slot / "tree", slot / "scratch")
+
+
+def _package_links(root: Path, folder: str) -> list[tuple[str, Path]]:
+    """In a monorepo, `node_modules` has links to the project's own packages. Lead them to the candidate's."""
+    installed = root / folder
+    entries = [*installed.glob("[!@]*"), *installed.glob("@*/*")]
+    own = {
+        entry: Path(os.path.relpath(target, entry.parent))
+        for entry in entries
+        if entry.is_symlink() and (target := entry.resolve()).is_relative_to(root)
+        if "node_modules" not in target.relative_to(root).parts
+    }
+    return [(str(one.relative_to(root)), own.get(one, one)) for one in (entries if own else [installed])]
 
 
 def _state(project: Project) -> Path:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ...core.errors import CheckerError
 from ..repo.project import Project
-from ..repo.workspace import Workspace
 
 
 def package_folder(name: str) -> Path | None:
@@ -32,25 +31,6 @@ def in_node_modules(project: Project, path: str) -> Path | None:
     )
     folders = [*(folder / "node_modules" for folder in (project.root, *above)), *below]
     return next(filter(None, (inside(folder, path) for folder in folders)), None)
-
-
-def link_own_packages(space: Workspace) -> None:
-    """In a monorepo, `node_modules` has links to the project's packages. Lead them to the candidate's."""
-    root = space.project.root
-    for folder in space.project.environment.linked:
-        entries = [*(root / folder).glob("[!@]*"), *(root / folder).glob("@*/*")]
-        own = {
-            entry: space.path / target.relative_to(root)
-            for entry in entries
-            if entry.is_symlink() and (target := entry.resolve()).is_relative_to(root)
-            if "node_modules" not in target.relative_to(root).parts
-        }
-        if own:
-            (space.path / folder).unlink()
-            for entry in entries:
-                link = space.path / entry.relative_to(root)
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(own.get(entry, entry))
 
 
 def inside(folder: Path, path: str) -> Path | None:

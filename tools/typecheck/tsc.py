@@ -12,7 +12,7 @@ from ..repo.snapshot import Snapshot, digest
 from ..repo.workspace import Workspace
 from .checker import JAVASCRIPT, TYPESCRIPT, Checker, Scope, conflict, execute, failure
 from .config import beside, read_table, strings
-from .node import find_node, in_node_modules, inside, installation, link_own_packages
+from .node import find_node, in_node_modules, inside, installation
 from .syntax import parse_typescript
 
 _SETTINGS = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
@@ -100,7 +100,6 @@ def _program(project: Project) -> Path:
 
 
 def _run(space: Workspace, _: Scope) -> list[TypeIssue]:
-    link_own_packages(space)
     projects = _projects(space.project.snapshot)
     if not projects:
         (space.path / "tsconfig.json").write_text(json.dumps({"compilerOptions": _DEFAULTS}))

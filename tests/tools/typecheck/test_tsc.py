@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from vouchgraph.core.errors import CheckerError
+from vouchgraph.tools.repo.workspace import workspace
 from vouchgraph.tools.typecheck.check import all_errors, new_errors
 from vouchgraph.tools.typecheck.tsc import read_errors
 
@@ -99,3 +100,12 @@ def test_each_language_is_checked_and_ignored_python_is_read(project):
         "app.py": "from gen.api import f\nf('x')\n",
     }
     assert {error.code for error in all_errors(project(files))} == {"TS2322", "arg-type"}
+
+
+def test_a_monorepos_tests_run_the_candidates_package(project):
+    shop = project({"lib/index.js": "old", "node_modules/@shop/other/index.js": "other"})
+    (shop.root / "node_modules/@shop/lib").symlink_to("../../lib")
+    for changes, seen in [({"lib/index.js": b"new"}, "newother"), ({}, "oldother")]:
+        with workspace(shop, changes) as space:
+            ran = space.run(["sh", "-c", "cat node_modules/@shop/*/index.js"], 30)
+        assert ran.stdout == seen
