@@ -1,5 +1,6 @@
-"""Reading the files that a user names."""
+"""Reading the files and issues that a user names."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -32,10 +33,25 @@ def read_text(path: Path) -> str:
 
 
 def read_issue(source: str | None, message: str | None) -> str:
-    """Return the text of an issue, given as a file, as `-`, or inline."""
+    """Return the text of an issue, given as a file, as `-`, or inline. Either may be the issue's URL."""
     if (source is None) == (message is None):
-        raise UsageError("give the issue once: as a file, as - for standard input, or with -m TEXT")
-    text = read_text(Path(source)) if source is not None else message or ""
+        raise UsageError("give the issue once: as a file, a URL, - for standard input, or with -m TEXT")
+    text = source if source is not None else message or ""
+    if re.fullmatch(r"https?://\S+", text.strip(), re.IGNORECASE):
+        text = _fetch(text.strip())
+    elif source is not None:
+        text = read_text(Path(source))
     if not text.strip():
         raise UsageError("the issue is empty")
     return text.encode(errors="replace").decode().strip()
+
+
+def _fetch(url: str) -> str:
+    from .trackers import fetch_issue, find_issue
+
+    if address := find_issue(url):
+        return fetch_issue(address, MAX_BYTES)
+    raise UsageError(
+        "the URL is not an issue's, such as https://github.com/OWNER/REPO/issues/1 "
+        "or https://gitlab.com/GROUP/PROJECT/-/issues/1"
+    )

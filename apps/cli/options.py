@@ -6,7 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 Json = Annotated[bool, Option("--json", description="Print one JSON object.")]
-Issue = Annotated[str | None, Argument(metavar="ISSUE", description="A file, or - for standard input.")]
+Issue = Annotated[
+    str | None,
+    Argument(metavar="ISSUE", description="A file, - for standard input, or a GitHub or GitLab URL."),
+]
 Message = Annotated[str | None, Option("-m", "--message", description="The issue's text, inline.")]
 Repo = Annotated[Path, Option(description="The project's folder.")]
 Data = Annotated[Path, Option(description="The folder that holds the benchmark's data.")]
