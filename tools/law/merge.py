@@ -60,7 +60,7 @@ def _history(act: Act | None, book: Articles, history: History) -> Act:
     whole = _covers(book, {life.article for life in history.lives}, history.act.as_of)
     incoming: Articles = defaultdict(list)
     for life in history.lives:
-        incoming[life.article].append(life)
+        incoming[life.article].append(_dated(life))
     for article, lives in incoming.items():
         known = book[article]
         newest = max((life.as_of for life in known), default=date.min)
@@ -79,7 +79,17 @@ def _history(act: Act | None, book: Articles, history: History) -> Act:
 
 def _with_words(life: Life, older: list[Life]) -> Life:
     same = next((other for other in older if other.since and life.stands(other.since)), None)
-    return life._replace(title=life.title or same.title, text=life.text or same.text) if same else life
+    return _filled(life, same) if same else life
+
+
+def _filled(life: Life, other: Life) -> Life:
+    """Take the title and the text that `life` lacks."""
+    worded = life if life.text else _dated(other)
+    return life._replace(title=life.title or other.title, text=worded.text, text_as_of=worded.text_as_of)
+
+
+def _dated(life: Life) -> Life:
+    return life._replace(text_as_of=life.text_as_of or life.as_of) if life.text else life
 
 
 def _with_start(life: Life, known: list[Life]) -> Life:
@@ -98,7 +108,7 @@ def _covers(book: Articles, articles: set[str], day: date) -> bool:
 def _edition(act: Act | None, book: Articles, edition: Edition) -> Act:
     listed = {life.article for life in edition.lives}
     whole = edition.replaces or (edition.act.complete and _covers(book, listed, edition.day))
-    for new in edition.lives:
+    for new in map(_dated, edition.lives):
         lives = book[new.article]
         if new.ended is None:
             _stood(lives, new, edition, act)
@@ -135,11 +145,13 @@ def _stood(lives: list[Life], new: Life, edition: Edition, act: Act | None) -> N
     since = min(life.since or day, day)
     if new.since and life.not_before is None:
         since = min(since, new.since)
-    life = life._replace(since=since, title=life.title or new.title, text=life.text or new.text)
+    life = _filled(life._replace(since=since), new)
     if life.ended:
         life = life._replace(until=min(max(life.until or day, new.as_of + _DAY), life.ended))
     elif new.as_of >= life.as_of:
-        life = life._replace(as_of=new.as_of, source=new.source, title=new.title, text=new.text)
+        life = life._replace(
+            as_of=new.as_of, source=new.source, title=new.title, text=new.text, text_as_of=new.text_as_of
+        )
     lives[place] = life
 
 

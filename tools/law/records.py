@@ -30,6 +30,8 @@ class Life(NamedTuple):
     caveat: str | None = None
     title: str | None = None
     text: str | None = None
+    text_as_of: date | None = None
+    """The day on which `text` is known to have been the wording."""
 
     def stands(self, day: date) -> bool:
         if self.since is None or day < self.since:

@@ -101,13 +101,17 @@ def _histories(rows: list[Row], source: str, origin: Origin) -> Iterator[History
 
 def _currency(rows: list[Row], origin: Origin) -> date:
     """The last day that the rows vouch for. Days of effect may lie ahead, so they count only if alone."""
-    stated = [f"{row['text_as_of']}-01"[:10] for row in rows if row.get("text_as_of")]
-    days = [date.fromisoformat(text) for text in set(stated) if re.fullmatch(r"\d{4}-[01]\d-[0-3]\d", text)]
+    days = [day for row in rows if (day := _text_day(row))]
     days += [day for row in rows if (day := day_of(row.get("from_promulgated")))]
     if not days:
         days = [day for row in rows for name in ("valid_from", "valid_to") if (day := day_of(row.get(name)))]
         days += [origin.held_as_of] if origin.held_as_of else []
     return max((day for day in days if day <= date.today()), default=date.today())
+
+
+def _text_day(row: Row) -> date | None:
+    stated = f"{row.get('text_as_of')}-01"[:10]
+    return date.fromisoformat(stated) if re.fullmatch(r"\d{4}-[01]\d-[0-3]\d", stated) else None
 
 
 def _life(row: Row, source: str, law: str, as_of: date) -> Life:
@@ -138,6 +142,7 @@ def _life(row: Row, source: str, law: str, as_of: date) -> Life:
     elif start and end and end < start:
         raise ValueError(f"valid_to {end} is before valid_from {start}")
     moved: list[str] | None = row.get("moved_to")
+    text = _optional(row, "text")
     return Life(
         key,
         article,
@@ -155,7 +160,8 @@ def _life(row: Row, source: str, law: str, as_of: date) -> Life:
         if row.get("has_unconstitutionality_note")
         else None,
         title=_optional(row, "title"),
-        text=_optional(row, "text"),
+        text=f"{text}…" if text and row.get("text_truncated") else text,
+        text_as_of=_text_day(row),
     )
 
 

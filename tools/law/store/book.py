@@ -7,7 +7,7 @@ from ..jurisdictions import order
 from ..records import Act, Life
 from . import sql
 
-_DATES = "as_of not_before since until ended numbering_from listed_from begins ends"
+_DATES = "as_of text_as_of not_before since until ended numbering_from listed_from begins ends"
 _TYPES = dict.fromkeys(_DATES.split(), "DATE") | {"former_names": "VARCHAR[]", "complete": "BOOLEAN"}
 _INDEXED_CHARACTERS = 4000
 
@@ -23,7 +23,7 @@ def write_book(
     sql.load(db, "lives", _columns(Life._fields) | {"doc": "BIGINT"}, rows, scratch)
     if earlier:
         old_acts, old_lives = (sql.parquet([earlier / f"{name}.parquet"]) for name in ("acts", "lives"))
-        db.execute(f"INSERT INTO lives FROM {old_lives} WHERE act NOT IN (SELECT key FROM acts)")
+        db.execute(f"INSERT INTO lives BY NAME FROM {old_lives} WHERE act NOT IN (SELECT key FROM acts)")
         db.execute(f"INSERT INTO acts FROM {old_acts} WHERE key NOT IN (SELECT key FROM acts)")
         if _digest(db, "acts", "lives") == _digest(db, old_acts, old_lives):
             return False

@@ -72,15 +72,19 @@ class Store:
         return self._lives.get(key, [])
 
     def read_lives(self, keys: set[str], *, texts: bool) -> list[Life]:
-        columns = ", ".join(f'"{name}"' for name in Life._fields if texts or name != "text")
+        columns = ", ".join(f'"{name}"' for name in Life._fields if texts or not name.startswith("text"))
         tables = [(self.table("lives"), keys & self.imported.keys())] if self.manifest.book else []
         if self._bundled:
             tables.append((sql.parquet([self._bundled / "lives.parquet"]), keys - self.imported.keys()))
+        # Older books do not date their texts.
+        dated = "(FROM {} UNION ALL BY NAME (SELECT NULL::DATE AS text_as_of WHERE false))" if texts else "{}"
         return [
             Life(*row)
             for table, wanted in tables
             if wanted
-            for row in self.rows(f"SELECT {columns} FROM {table} WHERE act IN ({sql.literals(wanted)})")
+            for row in self.rows(
+                f"SELECT {columns} FROM {dated.format(table)} WHERE act IN ({sql.literals(wanted)})"
+            )
         ]
 
     @cached_property
