@@ -1,0 +1,1 @@
+"""The web page: sessions, their evidence, and the review pool."""
