@@ -1,22 +1,21 @@
 """`vouchgraph law`: filling the law store, and seeing what it holds."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from . import options
+from . import law_training, options
 from .cite import Law, parse_day
-from .output import finish, plain, reporting_errors
+from .output import finish, plain, progress, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from ...core.results.cite import ImportResult, StatsResult
 
-app = typer.Typer(description="Fill the law store, and see what it holds.", no_args_is_help=True)
+app = typer.Typer(description="Fill the law store, see what it holds, and train on it.", no_args_is_help=True)
 
 
 @app.command("import")
@@ -32,7 +31,7 @@ def import_files(
     with reporting_errors(as_json):
         from ...tools.law.importer import import_paths
 
-        result = import_paths(law, paths, as_of=parse_day(as_of, "--as-of"), progress=_progress)
+        result = import_paths(law, paths, as_of=parse_day(as_of, "--as-of"), progress=progress)
     finish(result, as_json, _render_import)
 
 
@@ -52,7 +51,7 @@ def sync(
     with reporting_errors(as_json):
         from ...tools.law.sync import sync_law
 
-        result = sync_law(law, act or [], source, _progress)
+        result = sync_law(law, act or [], source, progress)
     finish(result, as_json, _render_import, ok=not result.refused_count)
 
 
@@ -71,8 +70,8 @@ def stats(
     finish(result, as_json, _render_stats)
 
 
-def _progress(message: str) -> None:
-    print(plain(message), file=sys.stderr)
+app.command()(law_training.pairs)
+app.command()(law_training.train)
 
 
 def _render_import(console: "Console", result: "ImportResult") -> None:

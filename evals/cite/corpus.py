@@ -73,6 +73,9 @@ class Corpus:
     def held_out(self, half: Half) -> list[Row]:
         return self._splits[half]
 
+    def graph(self) -> list[Row]:
+        return self._splits["graph"]
+
     def store(self, decisions: int | None = None, *, index: bool = False) -> Path:
         """The folder of a store with the book and the graph's first `decisions`; built once.
 

@@ -1,13 +1,13 @@
 """False alarms on what courts really cite, and faults caught among citations that were spoiled on purpose."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from datetime import date
 
 from ...tools.law.check import Checker
 from ...tools.law.extract import Mention, extract
-from ...tools.law.jurisdictions import number, order, written
+from ...tools.law.jurisdictions import number, order
+from ...tools.law.pairs.spelling import number_span, spelt
 from ...tools.law.store import Store
 from .corpus import SEED, Corpus, Row
 from .extraction import Half
@@ -49,7 +49,7 @@ def spoiled_citations(corpus: Corpus, store: Store, half: Half) -> dict[str, Cou
             for m in reversed(mentions)
             if spans[m.start, m.end] == 1
             and not (m.former or m.inferred or m.article_to)
-            and _place(m, corpus.law)
+            and number_span(m, corpus.law)
         }
         grounded = [m for m in plain.values() if checker.check("", [m], day, None).ok]
         for mention in chance.sample(grounded, min(len(grounded), _EACH[corpus.law])):
@@ -62,21 +62,10 @@ def spoiled_citations(corpus: Corpus, store: Store, half: Half) -> dict[str, Cou
     return statuses
 
 
-def _spelt(article: str, law: str) -> str:
-    return written(law, "", article).removeprefix(" 제") if law == "kr" else article
-
-
-def _place(mention: Mention, law: str) -> tuple[int, int] | None:
-    """Where the article's number stands in the text, if it is spelt in the plain way."""
-    spelt = re.escape(_spelt(mention.article or "", law))
-    found = list(re.finditer(rf"(?<![0-9]){spelt}(?![0-9])", mention.text))
-    return (mention.start + found[0].start(), mention.start + found[0].end()) if len(found) == 1 else None
-
-
 def _swapped(checker: Checker, text: str, mention: Mention, article: str, day: date) -> str:
-    store, (start, end) = checker.store, _place(mention, checker.store.law) or (0, 0)
+    store, (start, end) = checker.store, number_span(mention, checker.store.law) or (0, 0)
     lead = text[max(0, start - _PASSAGE) : start]
-    passage = lead + _spelt(article, store.law) + text[end : end + _PASSAGE]
+    passage = lead + spelt(article, store.law) + text[end : end + _PASSAGE]
     there = [m for m in extract(passage, store.law, store.names) if m.start <= len(lead) < m.end]
     statuses = [citation.status for citation in checker.check(passage, there, day, None).citations]
     return next((status for status in statuses if status != "grounded"), "grounded" if statuses else "missed")
