@@ -1,5 +1,6 @@
 """Reading the files and issues that a user names."""
 
+import datetime
 import re
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from .errors import UsageError
 
 MAX_BYTES = 8 * 2**20
+
+_URL = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -32,15 +35,31 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_issue(source: str | None, message: str | None) -> str:
-    """Return the text of an issue, given as a file, as `-`, or inline. Either may be the issue's URL."""
+def parse_day(day: datetime.date | str | None, option: str) -> datetime.date | None:
+    if not isinstance(day, str):
+        return day.date() if isinstance(day, datetime.datetime) else day
+    try:
+        return datetime.datetime.strptime(day, "%Y-%m-%d").date()
+    except ValueError as error:
+        raise UsageError(f"{option} {day!r} is not a date in the form YYYY-MM-DD") from error
+
+
+def issue_of(source: str | None, message: str | None) -> str | Path:
+    """A command's ISSUE and -m as one value: the path of a file, or else the text or a URL."""
     if (source is None) == (message is None):
         raise UsageError("give the issue once: as a file, a URL, - for standard input, or with -m TEXT")
-    text = source if source is not None else message or ""
-    if re.fullmatch(r"https?://\S+", text.strip(), re.IGNORECASE):
-        text = _fetch(text.strip())
-    elif source is not None:
-        text = read_text(Path(source))
+    return message or "" if source is None else source if _URL.fullmatch(source) else Path(source)
+
+
+def read_issue(source: str | None, message: str | None) -> str:
+    """Return the text of an issue, given as a file, as `-`, or inline. Either may be the issue's URL."""
+    issue = issue_of(source, message)
+    if isinstance(issue, Path):
+        text = read_text(issue)
+    elif len(issue) > MAX_BYTES:
+        raise UsageError(f"the issue is larger than the limit of {MAX_BYTES // 2**20} MB")
+    else:
+        text = _fetch(issue.strip()) if _URL.fullmatch(issue) else issue
     if not text.strip():
         raise UsageError("the issue is empty")
     return text.encode(errors="replace").decode().strip()

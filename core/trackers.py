@@ -14,8 +14,8 @@ import httpx
 from .errors import UsageError, VouchError
 
 _SECONDS = 20
-_MAX_PAGES = 50
-_MAX_PAGE_BYTES = 32 * 2**20
+MAX_PAGES = 50
+MAX_PAGE_BYTES = 32 * 2**20
 _GITHUB_PATH = re.compile(r"/([\w-]+/[\w.-]+)/(?:issues|pull)/([0-9]+)/?", re.ASCII)
 _GITLAB_PATH = re.compile(r"/(.+?/.+?)/(-/)?(?:issues|work_items)/([0-9]+)/?")
 
@@ -86,7 +86,7 @@ def _parts(client: httpx.Client, address: Address) -> Iterator[str]:
         return
     url = httpx.URL(f"{address.api}/{'notes?sort=asc&order_by=created_at' if address.gitlab else 'comments'}")
     # Pages go by number, since a link to the next one could name another host.
-    for page in range(1, _MAX_PAGES + 1):
+    for page in range(1, MAX_PAGES + 1):
         try:
             comments, more = _get(client, address, url.copy_merge_params({"per_page": 100, "page": page}))
         except _RefusedError:
@@ -103,7 +103,7 @@ def _parts(client: httpx.Client, address: Address) -> Iterator[str]:
                 yield comment["body"]
         if not more:
             return
-    raise UsageError(f"the issue has more than {_MAX_PAGES * 100:,} comments; give its text as a file")
+    raise UsageError(f"the issue has more than {MAX_PAGES * 100:,} comments; give its text as a file")
 
 
 def _get(client: httpx.Client, address: Address, url: httpx.URL) -> tuple[Any, bool]:
@@ -114,8 +114,8 @@ def _get(client: httpx.Client, address: Address, url: httpx.URL) -> tuple[Any, b
             _check(address, response)
             for chunk in response.iter_bytes():
                 body += chunk
-                if len(body) > _MAX_PAGE_BYTES:
-                    raise VouchError(f"{url.host} sent more than {_MAX_PAGE_BYTES // 2**20} MB at once")
+                if len(body) > MAX_PAGE_BYTES:
+                    raise VouchError(f"{url.host} sent more than {MAX_PAGE_BYTES // 2**20} MB at once")
     except httpx.HTTPError as error:
         raise VouchError(f"cannot get the issue from {url.host} ({type(error).__name__})") from error
     return json.loads(body), "next" in response.links or bool(response.headers.get("X-Next-Page"))

@@ -13,6 +13,8 @@ from .workers import Worker
 if TYPE_CHECKING:
     from ..agents.state import Request
 
+CANCELLED = "cancelled"
+
 
 def start(make_request: Callable[[], "Request"]) -> Session:
     """Start a new session, and return at once. It is stored when the worker has made its request."""
@@ -25,15 +27,15 @@ def run(session: Session, decision: Decision | None = None, **overrides: object)
     """`running.resume` in a worker. Return once the session runs, or raise what kept it from that."""
     worker = Worker(session.id)
     # One that has just saved its result may still be on its way out.
-    worker.wait(until=lambda: session.result().status == "running" or worker.progress() is None)
+    worker.wait(until=lambda: worker.progress() is None or session.summary().status == "running")
     worker.start(partial(_resume, session, decision, overrides))
-    worker.wait(until=worker.progress)
+    worker.wait(until=lambda: worker.progress() or worker.ended())
     if worker.progress() is None:
         worker.outcome()
 
 
 def is_running(session: Session) -> bool:
-    return Worker(session.id).alive()
+    return not Worker(session.id).ended()
 
 
 def cancel(session: Session) -> SessionResult:
@@ -41,15 +43,21 @@ def cancel(session: Session) -> SessionResult:
 
     One that is not running is left as it is.
     """
+    stop(session)
+    return session.result()
+
+
+def stop(session: Session) -> None:
+    """`cancel`, also for a session that its worker has not stored yet."""
     stopped = Worker(session.id).stop()
+    if not session.exists():
+        return
     result = session.result()
     if result.status == "running":
         raise UsageError(f"session {session.id} does not run in the background; stop it where it was started")
     if stopped and result.status == "interrupted":
-        result = result.model_copy(update={"verdict": None, "reason": "cancelled"})
         with session.owned():
-            session.save(result)
-    return result
+            session.save(result.model_copy(update={"verdict": None, "reason": CANCELLED}))
 
 
 def _start(session: Session, make_request: Callable[[], "Request"], report: Callable[[str], None]) -> None:

@@ -49,8 +49,9 @@ class Worker:
 
         order = pickle.dumps(work)
         with FileLock(home("locks") / "workers"):
-            if self.alive():
+            if not self.ended():
                 raise UsageError(f"{self.id} is in use by another process")
+            self.wait()
             _sweep()
             shutil.rmtree(self._folder, ignore_errors=True)
             with (home("workers", self.id) / "log").open("wb") as log:
@@ -65,6 +66,11 @@ class Worker:
             while self._read("pid") is None and process.poll() is None:
                 time.sleep(_POLL_SECONDS)
 
+    def keep(self, value: object) -> None:
+        """Store an outcome that needed no process."""
+        home("workers", self.id)
+        self._write("outcome", {"value": value})
+
     def exists(self) -> bool:
         return self.id.isalnum() and self.id.isascii() and os.path.isdir(self._folder)
 
@@ -76,7 +82,8 @@ class Worker:
         return self._read("progress")
 
     def ended(self) -> bool:
-        return self._read("outcome") is not None or not self.alive()
+        """Whether `outcome` can be asked for. The process may still be on its way out."""
+        return (self._folder / "outcome").exists() or not self.alive()
 
     def wait(self, until: Callable[[], object] = bool) -> None:
         """Wait for the process to exit, or for `until` to hold."""

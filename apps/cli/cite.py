@@ -1,13 +1,12 @@
 """`vouchgraph cite`."""
 
-import datetime
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ...core.errors import UsageError
+from ...core.inputs import parse_day as parse_day
 from . import options
 from .output import finish, plain, reporting_errors
 
@@ -19,13 +18,6 @@ if TYPE_CHECKING:
 Law = Annotated[str, Option("--law", metavar="ua|kr|us", description="The jurisdiction.")]
 
 _COLOURS = {"grounded": "green", "nonexistent": "bold red", "not_in_force": "red", "off_topic": "magenta"}
-
-
-def parse_day(text: str | None, option: str) -> datetime.date | None:
-    try:
-        return None if text is None else datetime.datetime.strptime(text, "%Y-%m-%d").date()
-    except ValueError as error:
-        raise UsageError(f"{option} {text!r} is not a date in the form YYYY-MM-DD") from error
 
 
 def cite(
@@ -48,23 +40,12 @@ def cite(
     as_json: options.Json = False,
 ) -> None:
     """Check that the laws a text cites exist, were in force, and bear on the question."""
+    from .. import api
+
     with reporting_errors(as_json):
-        from ...tools.law.check import check_text
-        from ...tools.law.documents import read_document
-
-        day = parse_day(date, "--date")
-        text = read_document(file)
-        if report and report.exists() and file.exists() and report.samefile(file):
-            raise UsageError("--report would overwrite the file that is being checked")
-        query = query and query.encode(errors="replace").decode()
-        result = check_text(text, law, date=day, query=query, method=method, similarity=similarity)
-        if report:
-            from ...tools.law.report import render_report
-
-            try:
-                report.write_text(render_report(file.name, text, result), encoding="utf-8", errors="replace")
-            except OSError as error:
-                raise UsageError(f"cannot write {report}: {error.strerror}") from error
+        result = api.cite(
+            file, law, date=date, query=query, method=method, similarity=similarity, report=report
+        )
     finish(result, as_json, render_citations, ok=result.ok)
 
 

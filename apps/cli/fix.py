@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ...core.inputs import issue_of
 from . import options
 
 
@@ -42,18 +43,18 @@ def fix(
 ) -> None:
     """Turn an issue into a patch, with the evidence for it."""
     flags = dict(locals())
-    from ...core.inputs import read_issue
-    from ...core.settings import load_settings, only_settings
-    from ...graphs import requests, running
+    from ...core.settings import only_settings
+    from .. import api
     from .live import run_session
 
     run_session(
-        lambda listen: running.start(
-            requests.fix(
-                read_issue(issue, message), repo, load_settings(repo, **only_settings(flags)), repro=repro
-            ),
-            listen,
+        lambda listen: api.fix(
+            issue_of(issue, message),
+            repo,
+            repro=repro,
+            apply=apply,
+            on_progress=listen,
+            **only_settings(flags),
         ),
         as_json,
-        apply=apply,
     )

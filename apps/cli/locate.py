@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...core.inputs import issue_of
 from . import options
 from .output import finish, plain, reporting_errors
 
@@ -37,13 +38,12 @@ def locate(
     as_json: options.Json = False,
 ) -> None:
     """Find the files and symbols that an issue is about. No language model is called."""
-    from ...core.inputs import read_issue
-    from ...tools.retrieval import locate as engine
+    from .. import api
 
     # Sweeping every object on the way out would take a tenth of the command's time.
     atexit.register(gc.freeze)
     with reporting_errors(as_json):
-        result = engine.locate(read_issue(issue, message), repo, rev=rev, k=k, method=method, alpha=alpha)
+        result = api.locate(issue_of(issue, message), repo, rev=rev, k=k, method=method, alpha=alpha)
     finish(result, as_json, _show_files)
 
 
@@ -57,18 +57,20 @@ def import_(
     as_json: options.Json = False,
 ) -> None:
     """Import issue-and-patch pairs. SWE-bench's rows work as they are."""
-    from ...tools.retrieval.pairs import import_pairs
+    from .. import api
 
     with reporting_errors(as_json):
-        result = import_pairs(repo, file)
+        result = api.history_import(file, repo)
     finish(result, as_json, _show_import)
 
 
 @history_app.command("list")
 def list_(repo: options.Repo = Path(), as_json: options.Json = False) -> None:
     """List the project's imported pairs and accepted fixes."""
+    from .. import api
+
     with reporting_errors(as_json):
-        result = _stored(repo)
+        result = api.history_list(repo)
     finish(result, as_json, _show_fixes)
 
 
@@ -79,23 +81,11 @@ def forget(
     as_json: options.Json = False,
 ) -> None:
     """Forget one of them, and list those that are left."""
-    from ...core.errors import UsageError
-    from ...tools.retrieval.fixes import forget_fix
+    from .. import api
 
     with reporting_errors(as_json):
-        if not forget_fix(repo, key):
-            raise UsageError(f"{repo} has no fix with the id {key}; see `vouchgraph history list`")
-        result = _stored(repo)
+        result = api.history_forget(key, repo)
     finish(result, as_json, _show_fixes)
-
-
-def _stored(repo: Path) -> "StoredFixes":
-    from ...core.results.locate import StoredFix, StoredFixes
-    from ...tools.retrieval.fixes import load_fixes
-
-    return StoredFixes(
-        fixes=[StoredFix(id=fix.key, issue=fix.issue, files=[*fix.paths]) for fix in load_fixes(repo)]
-    )
 
 
 def _line(console: "Console", text: str, style: str = "") -> None:

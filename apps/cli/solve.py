@@ -28,14 +28,8 @@ def solve(
 ) -> None:
     """Write a function for a task, with the evidence for it."""
     flags = dict(locals())
-    from ...core.inputs import read_text
-    from ...core.settings import load_settings, only_settings
-    from ...graphs import requests, running
+    from ...core.settings import only_settings
+    from .. import api
     from .live import run_session
 
-    run_session(
-        lambda listen: running.start(
-            requests.solve(read_text(task), function, load_settings(None, **only_settings(flags))), listen
-        ),
-        as_json,
-    )
+    run_session(lambda listen: api.solve(task, function, on_progress=listen, **only_settings(flags)), as_json)

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from ...core.results.typecheck import TypecheckResult
-    from ...tools.repo.project import Project
-    from ...tools.repo.snapshot import Changes
 
 
 def typecheck(
@@ -59,16 +57,13 @@ def typecheck(
     flags = dict(locals())
     with reporting_errors(as_json):
         from ...core.errors import UsageError
-        from ...core.settings import load_settings, only_settings
-        from ...tools.repo.project import open_project
-        from ...tools.typecheck import check, revisions
+        from ...core.settings import only_settings
         from ...tools.typecheck.formats import FORMATS
+        from .. import api
 
         if style and as_json:
             raise UsageError("give --format or --json, not both")
-        if patch and (staged or since is not None):
-            raise UsageError("give a patch, or --since and --staged, not both")
-        settings = load_settings(repo, **only_settings(flags))
+        settings = only_settings(flags)
         if fix and (patch or staged or since is not None or style):
             raise UsageError(
                 "--fix repairs the project as it is, and takes no patch, --since, --staged or --format"
@@ -76,41 +71,16 @@ def typecheck(
         if apply and not fix:
             raise UsageError("--apply needs --fix")
         if fix:
-            from ...graphs import requests, running
             from .live import run_session
 
-            run_session(
-                lambda listen: running.start(requests.repair(repo, settings), listen), as_json, apply=apply
-            )
-        project = open_project(repo, settings)
-        if staged or since is not None:
-            base = revisions.at_fork(project, "HEAD" if since is None else since)
-            result = check.typecheck(project, revisions.staged(project) if staged else {}, base)
-        else:
-            result = check.typecheck(project, _read(project, patch) if patch else None)
+            run_session(lambda listen: api.repair(repo, apply=apply, on_progress=listen, **settings), as_json)
+        result = api.typecheck(patch, repo, since=since, staged=staged, **settings)
     if style:
-        print(plain(FORMATS[style](result, project.prefix)))
+        from ...tools.repo.git import work_tree_prefix
+
+        print(plain(FORMATS[style](result, work_tree_prefix(repo) or "")))
         raise typer.Exit(1 if result.errors else 0)
     finish(result, as_json, render, ok=not result.errors)
-
-
-def _read(project: "Project", patch: Path) -> "Changes":
-    from ...core.errors import UsageError
-    from ...core.inputs import read_bytes
-    from ...tools.repo.patches import read_patch
-    from ...tools.repo.paths import EditError
-
-    data = read_bytes(patch)
-    try:
-        # `git diff | vouchgraph typecheck -` has nothing to say when nothing changed.
-        return read_patch(project.snapshot, data, project.prefix) if data.strip() else {}
-    except EditError as error:
-        hint = (
-            ""
-            if "does not apply" not in str(error)
-            else "; for changes that are already made, use --since HEAD"
-        )
-        raise UsageError(f"{patch}: {error}{hint}") from error
 
 
 def render(console: "Console", result: "TypecheckResult") -> None:

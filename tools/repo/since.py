@@ -8,6 +8,9 @@ from ...core.errors import UsageError
 from .git import git, work_tree_prefix
 from .snapshot import Changes, Snapshot
 
+# Each path's mode and object name.
+Listing = dict[str, tuple[str, str]]
+
 
 def fork_point(root: Path, revision: str) -> str | None:
     """Return the commit where HEAD branched off `revision`, or None for a HEAD that has no commit yet."""
@@ -27,10 +30,13 @@ def fork_point(root: Path, revision: str) -> str | None:
     raise UsageError(f"{revision} and HEAD share no commit; in a shallow clone, fetch more history")
 
 
-def tree_listing(root: Path, commit: str) -> dict[str, tuple[str, str]]:
-    """Return the mode and the object's name of each path below `root`."""
-    rows = (row.split("\t", 1) for row in _rows(git(root, "ls-tree", "-r", "-z", commit)))
-    return {path: (fields.split()[0], fields.split()[2]) for fields, path in rows}
+def tree_listing(root: Path, commit: str) -> Listing:
+    return read_listing(git(root, "ls-tree", "-r", "-z", commit), object_column=2)
+
+
+def read_listing(output: bytes, object_column: int) -> Listing:
+    rows = (row.split("\t", 1) for row in _rows(output))
+    return {path: (fields.split()[0], fields.split()[object_column]) for fields, path in rows}
 
 
 def is_object(data: bytes, name: str) -> bool:
@@ -47,7 +53,7 @@ def split_since(root: Path, now: Snapshot, revision: str) -> tuple[Snapshot, Cha
     fork = fork_point(root, revision)
     if fork is None:
         raise UsageError(f"{root} has no commit to compare with")
-    listing = tree_listing(root, fork)
+    listing, prefix = tree_listing(root, fork), work_tree_prefix(root)
     submodules = tuple(f"{path}/" for path, (mode, _) in listing.items() if mode == "160000")
     before: dict[str, bytes | None] = {
         path: None
@@ -63,7 +69,7 @@ def split_since(root: Path, now: Snapshot, revision: str) -> tuple[Snapshot, Cha
         data = now.read(path)
         if data is None or not is_object(data, name):
             # As a checkout would write it: with this machine's line ends, for one.
-            old = git(root, "cat-file", "--filters", f"{fork}:{work_tree_prefix(root)}{path}")
+            old = git(root, "cat-file", "--filters", f"{fork}:{prefix}{path}")
             if old != data:
                 before[path] = old
     executable = [path for path in before if listing.get(path, ("",))[0] == "100755"]

@@ -1,0 +1,50 @@
+"""vouchgraph from Python: a function for each command, which returns what `--json` prints.
+
+Each function imports its engine when it is called, so that importing this costs next to nothing.
+"""
+
+from ...core.errors import UsageError, VouchError
+from .checks import WORKING_TREE, cite, locate, typecheck, vote
+from .given import Text
+from .runs import ask, fix, repair, solve
+from .stored import apply, cancel, resume, review, sessions, show, undo
+from .upkeep import (
+    doctor,
+    history_forget,
+    history_import,
+    history_list,
+    law_import,
+    law_stats,
+    law_sync,
+    mcp_install,
+)
+
+__all__ = [
+    "WORKING_TREE",
+    "Text",
+    "UsageError",
+    "VouchError",
+    "apply",
+    "ask",
+    "cancel",
+    "cite",
+    "doctor",
+    "fix",
+    "history_forget",
+    "history_import",
+    "history_list",
+    "law_import",
+    "law_stats",
+    "law_sync",
+    "locate",
+    "mcp_install",
+    "repair",
+    "resume",
+    "review",
+    "sessions",
+    "show",
+    "solve",
+    "typecheck",
+    "undo",
+    "vote",
+]

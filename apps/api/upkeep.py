@@ -1,0 +1,99 @@
+"""The commands that set vouchgraph up and fill its stores."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import UsageError
+from ...core.inputs import parse_day
+from .given import File, Folder, OnProgress, on_disk
+
+if TYPE_CHECKING:
+    from ...core.results import cite, locate
+    from ...core.results.doctor import DoctorResult
+    from ...core.results.mcp import Installed
+
+
+def doctor(repo: Folder = ".", **settings: object) -> DoctorResult:
+    """Check that this machine and project have what `fix` needs."""
+    from ...core.settings import load_settings
+    from ..checkup import examine
+
+    root = Path(repo)
+    if not root.is_dir():
+        raise UsageError(f"--repo {root} is not a folder")
+    return examine(root.resolve(), load_settings(root, **settings))
+
+
+def mcp_install(
+    client: str, *, project: Folder | None = None, model: str | None = None, write: bool = True
+) -> Installed:
+    """Add the MCP server to an assistant's settings: the user's, or those in the folder `project`."""
+    from ..mcp.clients import install
+
+    return install(client, Path(project) if project else None, model, write=write)
+
+
+def law_import(
+    law: str,
+    paths: Sequence[str | PathLike[str]],
+    *,
+    as_of: datetime.date | str | None = None,
+    on_progress: OnProgress | None = None,
+) -> cite.ImportResult:
+    """Import statutes and decisions from files or folders."""
+    from ...tools.law.importer import import_paths
+
+    day = parse_day(as_of, "--as-of")
+    return import_paths(law, [*map(Path, paths)], as_of=day, progress=_lines("import", on_progress))
+
+
+def law_sync(
+    law: str, *, acts: Sequence[str] = (), source: str | None = None, on_progress: OnProgress | None = None
+) -> cite.ImportResult:
+    """Download the current statutes from the official source, and import them."""
+    from ...tools.law.sync import sync_law
+
+    return sync_law(law, [*acts], source, _lines("sync", on_progress))
+
+
+def law_stats(law: str | None = None) -> cite.StatsResult:
+    """Say which acts, dates and decisions the store covers."""
+    from ...tools.law.store.stats import store_stats
+
+    return store_stats(law)
+
+
+def history_import(file: File, repo: Folder = ".") -> locate.ImportResult:
+    """Import issue-and-patch pairs for `locate` to learn from."""
+    from ...tools.retrieval.pairs import import_pairs
+
+    with on_disk(file, "pairs") as path:
+        return import_pairs(Path(repo), path)
+
+
+def history_list(repo: Folder = ".") -> locate.StoredFixes:
+    """List the project's imported pairs and accepted fixes."""
+    from ...core.results.locate import StoredFix, StoredFixes
+    from ...tools.retrieval.fixes import load_fixes
+
+    fixes = load_fixes(Path(repo))
+    return StoredFixes(fixes=[StoredFix(id=fix.key, issue=fix.issue, files=[*fix.paths]) for fix in fixes])
+
+
+def history_forget(key: str, repo: Folder = ".") -> locate.StoredFixes:
+    """Forget one of them, and list those that are left."""
+    from ...tools.retrieval.fixes import forget_fix
+
+    if not forget_fix(Path(repo), key):
+        raise UsageError(f"{repo} has no fix with the id {key}; see `vouchgraph history list`")
+    return history_list(repo)
+
+
+def _lines(step: str, on_progress: OnProgress | None) -> Callable[[str], None]:
+    return partial(on_progress, step) if on_progress else lambda _: None

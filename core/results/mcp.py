@@ -1,0 +1,38 @@
+"""What `mcp install` returns, and what the MCP server puts around the other commands' results."""
+
+from typing import Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from .base import Record
+
+Result = TypeVar("Result", bound=Record)
+
+
+class Installed(Record):
+    """`entry` is the server in the client's own format. `changed` says whether the file was written."""
+
+    client: str
+    path: str
+    entry: str
+    changed: bool
+
+
+class Reply(Record, Generic[Result]):
+    """The state of a piece of work, and its result once there is one."""
+
+    status: Literal["running", "finished", "interrupted", "cancelled"]
+    id: str | None = Field(default=None, description="For status, result, read and cancel.")
+    ok: bool | None = Field(default=None, description="Verified, or nothing at all was found wrong.")
+    summary: str | None = None
+    cut: dict[str, str] = Field(default={}, description="The fields of result that are not whole.")
+    next: str | None = Field(default=None, description="What to call next.")
+    result: Result | None = None
+
+
+class Page(Record):
+    """A part of one field of a result. `next_offset` is absent on the last page."""
+
+    text: str
+    total: int
+    next_offset: int | None = None
