@@ -1,20 +1,15 @@
-"""The commands that set vouchgraph up and fill its stores."""
+"""The commands that set vouchgraph up, and those on a project's past fixes."""
 
 from __future__ import annotations
 
-import datetime
-from collections.abc import Callable, Sequence
-from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import UsageError
-from ...core.inputs import parse_day
-from .given import File, Folder, OnProgress, on_disk
+from .given import File, Folder, on_disk
 
 if TYPE_CHECKING:
-    from ...core.results import cite, locate
+    from ...core.results import locate
     from ...core.results.doctor import DoctorResult
     from ...core.results.mcp import Installed
 
@@ -37,36 +32,6 @@ def mcp_install(
     from ..mcp.clients import install
 
     return install(client, Path(project) if project else None, model, write=write)
-
-
-def law_import(
-    law: str,
-    paths: Sequence[str | PathLike[str]],
-    *,
-    as_of: datetime.date | str | None = None,
-    on_progress: OnProgress | None = None,
-) -> cite.ImportResult:
-    """Import statutes and decisions from files or folders."""
-    from ...tools.law.importer import import_paths
-
-    day = parse_day(as_of, "--as-of")
-    return import_paths(law, [*map(Path, paths)], as_of=day, progress=_lines("import", on_progress))
-
-
-def law_sync(
-    law: str, *, acts: Sequence[str] = (), source: str | None = None, on_progress: OnProgress | None = None
-) -> cite.ImportResult:
-    """Download the current statutes from the official source, and import them."""
-    from ...tools.law.sync import sync_law
-
-    return sync_law(law, [*acts], source, _lines("sync", on_progress))
-
-
-def law_stats(law: str | None = None) -> cite.StatsResult:
-    """Say which acts, dates and decisions the store covers."""
-    from ...tools.law.store.stats import store_stats
-
-    return store_stats(law)
 
 
 def history_import(file: File, repo: Folder = ".") -> locate.ImportResult:
@@ -93,7 +58,3 @@ def history_forget(key: str, repo: Folder = ".") -> locate.StoredFixes:
     if not forget_fix(Path(repo), key):
         raise UsageError(f"{repo} has no fix with the id {key}; see `vouchgraph history list`")
     return history_list(repo)
-
-
-def _lines(step: str, on_progress: OnProgress | None) -> Callable[[str], None]:
-    return partial(on_progress, step) if on_progress else lambda _: None
