@@ -14,7 +14,7 @@ from ..core.home import home
 from ..core.results.base import Check
 from ..core.results.doctor import DoctorResult
 from ..core.settings import Settings
-from ..sandbox.backends import BACKENDS, open_sandbox
+from ..sandbox.backends import local_backends, open_sandbox
 from ..sandbox.protocol import Command
 from ..tools.repo.environment import find_interpreter
 from ..tools.repo.git import git, work_tree_prefix
@@ -41,7 +41,7 @@ def examine(root: Path, settings: Settings) -> DoctorResult:
     checks = [
         _check("git", partial(_git, root)),
         _check("state folder", _state),
-        *(_check(name, partial(_backend, name), needed=False) for name in BACKENDS),
+        *(_check(name, partial(_backend, name), needed=False) for name in local_backends()),
         chosen,
         _check("python", partial(_python, root, settings, runnable=chosen.status == "passed")),
         _check("mypy", partial(_installed, "vouchgraph", "mypy"), needed=checker == "mypy"),

@@ -2,16 +2,19 @@
 
 import sys
 import tempfile
+import threading
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.errors import SandboxError, UsageError
 from .protocol import Command, Limits, Sandbox
 
 
 class Backend(NamedTuple):
+    """One with no `platform` is remote: it is used only when named, and takes `NAME:TEMPLATE`."""
+
     class_name: str
     platform: str | None = None
 
@@ -20,38 +23,68 @@ class Backend(NamedTuple):
 BACKENDS = {
     "bubblewrap": Backend("Bubblewrap", "linux"),
     "landlock": Backend("Landlock", "linux"),
+    "seatbelt": Backend("Seatbelt", "darwin"),
+    "e2b": Backend("E2B"),
 }
 
 _PROBE = 'echo ok > inside; cat inside "$1"; echo changed > "$1"; chmod 777 "$1"'
+_REMEDIES = {
+    "linux": "Use Linux 6.2 or later with Landlock, or install bubblewrap and allow it user namespaces"
+}
+_opening = threading.Lock()
+_remote: list[Any] = []
+
+
+def local_backends() -> list[str]:
+    """The back ends for this system, the preferred one first."""
+    return [name for name, backend in BACKENDS.items() if backend.platform == sys.platform]
 
 
 def open_sandbox(name: str | None = None) -> Sandbox:
     """Return the named back end, or else the first that works here. Each is checked once in a process."""
-    if name is not None and name not in BACKENDS:
-        raise UsageError(f"there is no sandbox named {name!r}; choose from {', '.join(BACKENDS)}")
+    if name is not None:
+        kind, named, template = name.partition(":")
+        if kind not in BACKENDS or (named and (BACKENDS[kind].platform or not template)):
+            raise UsageError(f"there is no sandbox named {name!r}; choose from {', '.join(BACKENDS)}")
     reasons: list[str] = []
-    for candidate in [name] if name else BACKENDS:
+    for candidate in [name] if name else local_backends():
         try:
-            return _checked(candidate)
+            with _opening:
+                return _checked(candidate)
         except SandboxError as error:
             reasons.append(f"{candidate}: {error}")
     if name:
         raise SandboxError(f"cannot use the sandbox {reasons[0]}")
     raise SandboxError(
-        f"no sandbox works here, and code is never run without one ({'; '.join(reasons)}). "
-        "Use Linux 6.2 or later with Landlock, or install bubblewrap and allow it user namespaces."
+        f"no sandbox works here, and code is never run without one ({'; '.join(reasons) or sys.platform}). "
+        f"{_REMEDIES.get(sys.platform, 'Use Linux, WSL or a Linux container')}, "
+        "or run code remotely with --sandbox e2b."
     )
+
+
+def close_sandboxes() -> None:
+    """Kill the remote machines, as an ordinary exit does by itself."""
+    for sandbox in _remote:
+        sandbox.close()
 
 
 @cache
 def _checked(name: str) -> Sandbox:
-    class_name, platform = BACKENDS[name]
+    kind, *template = name.split(":", 1)
+    class_name, platform = BACKENDS[kind]
     if platform not in (None, sys.platform):
         raise SandboxError(f"it needs {platform}")
     if platform == "linux" and not Path("/proc/thread-self/children").exists():
         raise SandboxError("it needs /proc, from a kernel with CONFIG_PROC_CHILDREN")
-    sandbox: Sandbox = getattr(import_module(f".{name}", __package__), class_name)()
-    self_check(sandbox)
+    sandbox = getattr(import_module(f".{kind}", __package__), class_name)(*template)
+    if sandbox.remote:
+        _remote.append(sandbox)
+    try:
+        self_check(sandbox)
+    except SandboxError:
+        if sandbox.remote:
+            sandbox.close()
+        raise
     return sandbox
 
 

@@ -3,9 +3,9 @@
 import os
 import shutil
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ..core.errors import SandboxError
@@ -14,6 +14,7 @@ from .devices import device_copies
 from .process import Launch, in_memory, run_process
 from .protocol import Command, Completed
 from .system import environment, limited, readable_paths, system_paths, writable_paths
+from .usage import excess
 from .warden import tree
 
 _MEMORY_FOLDERS = ("/tmp", "/dev/shm")
@@ -21,7 +22,8 @@ _ISOLATION = "--unshare-all --unshare-user --cap-drop ALL --die-with-parent --ne
 
 
 class Bubblewrap:
-    name = "bubblewrap"
+    name = identity = "bubblewrap"
+    remote = False
 
     def __init__(self) -> None:
         program = shutil.which("bwrap")
@@ -32,24 +34,32 @@ class Bubblewrap:
 
     def run(self, command: Command) -> Completed:
         writable = writable_paths(command)
+        layout = mounts([*system_paths(), *readable_paths(command)], writable)
+        return self.run_in(command, writable[0], layout, device_copies())
+
+    def run_in(
+        self, command: Command, folder: str, layout: Sequence[str], devices: Mapping[str, str]
+    ) -> Completed:
+        """Run in `folder` of the file system that `layout`, bwrap's own options, describes."""
         argv = [self._program, *_ISOLATION.split(), "--proc", "/proc", "--dev", "/dev"]
-        for device, copy in device_copies().items():
+        for device, copy in devices.items():
             argv += ["--dev-bind", copy, device]
-        for folder in _MEMORY_FOLDERS:
-            argv += ["--tmpfs", folder]
-        argv += _mounts([*system_paths(), *readable_paths(command)], writable)
+        for private in _MEMORY_FOLDERS:
+            argv += ["--tmpfs", private]
+        argv += layout
         # Root could otherwise write the kernel's settings in /proc/sys, even with no capability.
-        for folder in ("/proc", "/dev", "/"):
-            argv += ["--remount-ro", folder]
+        for fixed in ("/proc", "/dev", "/"):
+            argv += ["--remount-ro", fixed]
         for name, value in environment(command, Path("/tmp")).items():
             argv += ["--setenv", name, value]
         # Process 1 is a shell: it reaps orphans, and when it exits the kernel ends all that is left.
         # Its own remarks, such as "Killed", are not the command's output.
         init = f"exec 3>&2 2>/dev/null; (exec 2>&3 3>&-; {limited(command.limits, 1)}); exit $?"
         with in_memory(self._filter) as fd:
-            argv += ["--seccomp", str(fd), "--chdir", writable[0], "--"]
+            argv += ["--seccomp", str(fd), "--chdir", folder, "--"]
             argv += ["/bin/sh", "-c", init, "sandbox", *command.argv]
-            return run_process(Launch(argv, _stop, [fd], _MEMORY_FOLDERS), command)
+            watch = partial(excess, memory_folders=_MEMORY_FOLDERS)
+            return run_process(Launch(argv, _stop, watch, [fd]), command)
 
 
 def _stop(launcher: int) -> None:
@@ -63,7 +73,7 @@ def _stop(launcher: int) -> None:
             os.killpg(launcher, signal.SIGKILL)
 
 
-def _mounts(readable: Iterable[str], writable: Iterable[str]) -> list[str]:
+def mounts(readable: Iterable[str], writable: Iterable[str]) -> list[str]:
     """Mount each path where it really is, and repeat the symbolic links that lead there."""
     links: dict[str, str] = {}
     options: dict[str, str] = {}

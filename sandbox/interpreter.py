@@ -26,7 +26,7 @@ class Interpreter:
         config = prefix / "pyvenv.cfg"
         bases = [prefix, program.parent.parent, *_homes(config)]
         prefixes = [prefix] if config.is_file() else []
-        prefixes += [base for base in bases if any(base.glob("lib*/py*3*/os.py"))]
+        prefixes += [base for base in bases if _is_installation(base)]
         parts = [part for folder in prefixes for part in _parts(folder)]
         # The sandbox repeats the links on the way to a readable path, such as one in ~/.local/bin.
         if program.is_file() and program.parent in map(_real, parts):
@@ -43,6 +43,16 @@ class Interpreter:
         prefix = self.executable.parent.parent
         found = prefix.glob("lib/py*3*/site-packages")
         return sorted(site for site in found if _real(site).is_relative_to(_real(prefix)))
+
+
+def is_part_of_python(path: Path) -> bool:
+    """Whether this is one of the folders that `Interpreter.readable` lists."""
+    prefixes = [path.parents[part.count("/")] for part in _PARTS if path.match(part)]
+    return any((prefix / "pyvenv.cfg").is_file() or _is_installation(prefix) for prefix in prefixes)
+
+
+def _is_installation(prefix: Path) -> bool:
+    return any(prefix.glob("lib*/py*3*/os.py")) or (prefix / "Lib/os.py").is_file()
 
 
 def _real(path: Path) -> Path:

@@ -1,7 +1,6 @@
 """The back end that needs only the kernel: Landlock for files, and seccomp for what that leaves open."""
 
 import os
-import signal
 import sys
 import tempfile
 from contextlib import suppress
@@ -10,9 +9,10 @@ from pathlib import Path
 from ..core.errors import SandboxError
 from . import seccomp
 from .devices import DEVICES
-from .process import Launch, in_memory, run_process
+from .process import Launch, in_memory, run_process, terminate
 from .protocol import Command, Completed
 from .system import environment, limited, readable_paths, system_paths, writable_paths
+from .usage import excess
 from .warden import files
 from .warden.main import Order
 
@@ -20,7 +20,8 @@ _START = "import sys; sys.path.append(sys.argv[1]); from warden.main import main
 
 
 class Landlock:
-    name = "landlock"
+    name = identity = "landlock"
+    remote = False
 
     def __init__(self) -> None:
         try:
@@ -51,15 +52,11 @@ class Landlock:
             )
             with in_memory(order.to_bytes()) as fd:
                 argv = [sys.executable, "-IS", "-Xutf8", "-c", _START, os.path.dirname(__file__), str(fd)]
-                return run_process(Launch(argv, _stop, pass_fds=[fd]), command)
+                return run_process(Launch(argv, terminate, excess, [fd]), command)
         finally:
             # The warden removes it, unless the warden never started.
             with suppress(OSError):
                 os.rmdir(temporary)
-
-
-def _stop(warden: int) -> None:
-    os.kill(warden, signal.SIGTERM)
 
 
 def _running_tasks() -> int:

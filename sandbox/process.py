@@ -2,6 +2,7 @@
 
 import os
 import selectors
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -9,10 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..core.errors import SandboxError
-from .protocol import Command, Completed
-from .usage import excess
+from .protocol import Command, Completed, Limits
 
-_KILLED = 137
+KILLED = 137
 _CHUNK = 2**16
 _WATCH_SECONDS = 0.1
 
@@ -23,17 +23,18 @@ class Launch:
 
     `argv` prints one byte once the command is confined. It keeps both streams open until it exits, which
     it does only when all its processes are gone; `stop`, given its process id, makes that happen now.
-    `memory_folders` are the command's own tmpfs mounts.
+    `excess`, given the same, names a limit that those processes have passed together.
     """
 
     argv: Sequence[str]
     stop: Callable[[int], None]
+    excess: Callable[[int, Limits], str | None]
     pass_fds: Sequence[int] = ()
-    memory_folders: Sequence[str] = ()
 
 
 # Every running command watches this pipe. Nobody reads it, so one byte reaches them all.
 _ALARM, _RAISE_ALARM = os.pipe()
+_stopping = False
 
 
 def stop_all() -> None:
@@ -41,7 +42,17 @@ def stop_all() -> None:
 
     For a program on its way out. It does not block, so a signal handler may call it.
     """
+    global _stopping
+    _stopping = True
     os.write(_RAISE_ALARM, b"!")
+
+
+def stopping() -> bool:
+    return _stopping
+
+
+def terminate(launcher: int) -> None:
+    os.kill(launcher, signal.SIGTERM)
 
 
 @contextmanager
@@ -84,7 +95,7 @@ def run_process(launch: Launch, command: Command) -> Completed:
         errors += f"\nsandbox: stopped at its limit of {stopped}\n"
     code = process.returncode
     return Completed(
-        exit_code=_KILLED if stopped else code if code >= 0 else 128 - code,
+        exit_code=KILLED if stopped else code if code >= 0 else 128 - code,
         stdout=stdout[1 : cap + 1].decode(errors="replace"),
         stderr=errors,
         seconds=time.monotonic() - started,
@@ -128,7 +139,7 @@ def _exchange(
             if now >= deadline:
                 return stdout, stderr, "time"
             if now >= next_watch:
-                if limit := excess(process.pid, limits, launch.memory_folders):
+                if limit := launch.excess(process.pid, limits):
                     return stdout, stderr, limit
                 next_watch = time.monotonic() + _WATCH_SECONDS
 

@@ -55,6 +55,16 @@ class Sandbox(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def remote(self) -> bool:
+        """Whether files leave this machine. Python and Node in `argv` then stand for the remote ones."""
+        ...
+
+    @property
+    def identity(self) -> str:
+        """For the keys of caches: it differs where the same command could end differently."""
+        ...
+
     def run(self, command: Command) -> Completed:
         """Run the command and leave no process behind.
 

@@ -1,4 +1,4 @@
-"""What a command starts with on any local back end: its paths, its environment and its limits."""
+"""What a command starts with on any back end: its paths, its environment and its limits."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ..core.errors import SandboxError, UsageError
 from .protocol import Command, Limits
+
+PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 
 # bwrap takes 9,000 arguments, its own among them, and Linux takes no argument of this size.
 _MOST_ARGUMENTS = 8000
@@ -28,9 +30,9 @@ _SYSTEM = """
 
 
 @cache
-def system_paths() -> tuple[str, ...]:
+def system_paths(patterns: str = _SYSTEM) -> tuple[str, ...]:
     return tuple(
-        path for pattern in _SYSTEM.split() for path in sorted(glob(pattern)) if os.path.exists(path)
+        path for pattern in patterns.split() for path in sorted(glob(pattern)) if os.path.exists(path)
     )
 
 
@@ -53,7 +55,7 @@ def environment(command: Command, temporary: Path) -> dict[str, str]:
     # Numeric libraries reserve memory for a thread on each core, which would use up the limit.
     threads = str(min(4, os.cpu_count() or 1))
     variables = {
-        "PATH": "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin",
+        "PATH": PATH,
         "LANG": "C.UTF-8",
         "HOME": str(temporary),
         "TMPDIR": str(temporary),

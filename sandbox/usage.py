@@ -13,8 +13,8 @@ from .warden import tree
 _PROPORTIONAL = re.compile(rb"^Pss_(?:Anon|Shmem): +(\d+) kB", re.MULTILINE)
 
 
-def excess(launcher: int, limits: Limits, memory_folders: Sequence[str]) -> str | None:
-    """Name the limit that the processes below `launcher` have passed, if any."""
+def excess(launcher: int, limits: Limits, memory_folders: Sequence[str] = ()) -> str | None:
+    """Name the limit that the processes below `launcher` have passed, with their tmpfs mounts, if any."""
     processes = tree.descendants(launcher, most=limits.processes + 2)
     # One more, for the back end's own first process.
     if sum(process.threads for process in processes) > limits.processes + 1:

@@ -9,7 +9,7 @@ import os
 import select
 import struct
 
-from . import files, requests, tree
+from . import REMOVE_TREE, files, requests, tree
 from .kernel import call
 
 _SIGKILL, _SIGPIPE, _SIGTERM, _SIGCHLD, _SIGXFSZ = 9, 13, 15, 17, 25
@@ -125,9 +125,7 @@ def _end_descendants() -> None:
 
 
 def _remove(folder: str) -> None:
-    """Remove a tree of any depth and any modes. Neither program follows a link inside it."""
     try:
         os.rmdir(folder)
     except OSError:
-        script = 'exec 2>/dev/null; rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
-        os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, folder], {}), 0)
+        os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", REMOVE_TREE, folder], {}), 0)

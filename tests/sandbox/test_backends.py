@@ -30,7 +30,7 @@ def test_the_self_check_can_fail(sandbox, reason):
         backends.self_check(sandbox)
 
 
-@pytest.mark.parametrize("name", ["none", ""])
+@pytest.mark.parametrize("name", ["none", "", "e2b:", "landlock:template"])
 def test_an_unknown_name_lists_the_choices(name):
     with pytest.raises(UsageError, match="bubblewrap, landlock"):
         backends.open_sandbox(name)
@@ -58,5 +58,7 @@ def test_with_none_the_error_gives_each_reason_and_the_remedy(monkeypatch, tmp_p
 
 def test_another_system_is_told_so(monkeypatch):
     monkeypatch.setattr("sys.platform", "win32")
-    with pytest.raises(SandboxError, match="needs linux"):
+    with pytest.raises(SandboxError, match=r"WSL.*--sandbox e2b"):
         backends.open_sandbox()
+    with pytest.raises(SandboxError, match="needs linux"):
+        backends.open_sandbox("landlock")

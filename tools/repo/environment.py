@@ -34,7 +34,10 @@ class Environment:
     readable: tuple[Path, ...]
 
 
-def find_environment(root: Path, files: Collection[str], python: str | None) -> Environment:
+def find_environment(
+    root: Path, files: Collection[str], python: str | None, *, remote: bool = False
+) -> Environment:
+    """With `remote`, other projects that are installed here are left out: the template has its own."""
     interpreter = find_interpreter(root, python)
     installed = list(_editable_folders(interpreter))
     own = [str(folder.relative_to(root)) for folder in installed if folder.is_relative_to(root)]
@@ -51,7 +54,7 @@ def find_environment(root: Path, files: Collection[str], python: str | None) -> 
     siblings = [
         path
         for folder in installed
-        if not folder.is_relative_to(root) and not shipped and _is_project(folder)
+        if not folder.is_relative_to(root) and not (shipped or remote) and _is_project(folder)
         for path in (*folder.glob("*.py"), *(init.parent for init in folder.glob("*/__init__.py")))
         if not root.is_relative_to(path) and not path.is_symlink()
     ]

@@ -28,5 +28,5 @@ def open_project(root: Path, settings: Settings, snapshot: Snapshot | None = Non
     root = root.resolve()
     sandbox = open_sandbox(settings.sandbox)
     snapshot = snapshot or take_snapshot(root)
-    environment = find_environment(root, snapshot.entries, settings.python)
+    environment = find_environment(root, snapshot.entries, settings.python, remote=sandbox.remote)
     return Project(root, work_tree_prefix(root) or "", snapshot, environment, sandbox, settings)

@@ -19,7 +19,9 @@ from filelock import FileLock, Timeout
 from ...core.errors import VouchError
 from ...core.home import home, project_key
 from ...sandbox.protocol import Command, Completed, Limits
+from ...sandbox.remote.job import inside
 from ...sandbox.runner import CORES
+from .files import is_secret, looks_like_test
 from .mirror import empty, mirror
 from .project import Project
 from .snapshot import Changes
@@ -93,7 +95,9 @@ class Workspace:
 
     def portable(self, text: str) -> str:
         """Drop this workspace's location from output, so that it reads the same from any workspace."""
-        return re.sub(rf"{re.escape(str(self.path.parent))}/(tree|scratch)/?", "", text)
+        slot = self.path.parent
+        spellings = "|".join(map(re.escape, {slot.as_posix(), inside(str(slot))}))
+        return re.sub(f"({spellings})/(tree|scratch)/?", "", text)
 
     def keep_bytecode(self) -> None:
         """Share what Python compiled here with later workspaces. Only after the project's own code ran."""
@@ -114,12 +118,19 @@ def workspace(project: Project, changes: Changes | None = None) -> Generator[Wor
         root, environment = project.root, project.environment
         copies = {path: root / path for path in environment.products if (root / path).exists()}
         links = dict(link for folder in environment.linked for link in _package_links(root, folder))
+        changes = {**(changes or {}), **dict.fromkeys(_kept_at_home(project))}
         try:
-            mirror(slot / "tree", project.snapshot, changes or {}, _bytecode(project) | copies, links)
+            mirror(slot / "tree", project.snapshot, changes, _bytecode(project) | copies, links)
             empty(slot / "scratch")
         except OSError as error:
             raise VouchError(f"cannot prepare a workspace in {slot}: {error}") from error
         yield Workspace(project, slot / "tree", slot / "scratch")
+
+
+def _kept_at_home(project: Project) -> list[str]:
+    """Tracked files of keys go to no remote sandbox. Those among the tests' data are made for tests."""
+    paths = project.snapshot.entries if project.sandbox.remote else ()
+    return [path for path in paths if is_secret(path) and not looks_like_test(path)]
 
 
 def _package_links(root: Path, folder: str) -> list[tuple[str, Path]]:

@@ -96,19 +96,17 @@ def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
     config, table = _settings(project.snapshot)
     roots = environment.import_roots
     job = {
-        "python": space.python,
         "config": config,
         "has_version": "python_version" in table,
         "roots": roots,
         "compiled": _compiled_modules(project),
         "scope": None if scope is None else [path for path in scope if (space.path / path).exists()],
-        "cache": str(kept(space, "mypy")),
     }
     (space.scratch / "job.json").write_text(json.dumps(job))
     python = space.python if _installed(project) else sys.executable
     # `packages` and `modules` are looked up by name, as if the project were installed.
     env = {"MYPYPATH": os.pathsep.join(roots)} if table.keys() & {"packages", "modules"} else {}
-    argv = [python, "-I", _DRIVER, space.scratch / "job.json"]
+    argv = [python, "-I", _DRIVER, space.scratch / "job.json", space.python, kept(space, "mypy")]
     done = execute(space, "mypy", argv, [_DRIVER, *Interpreter.own().readable], env)
     if done.exit_code:
         raise failure(space, "mypy", done.stdout + done.stderr)

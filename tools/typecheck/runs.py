@@ -74,6 +74,7 @@ def _key(checker: Checker, project: Project, changes: Changes, scope: Scope) -> 
     ]
     facts = [
         checker.name,
+        project.sandbox.identity,
         project.snapshot.id,
         sorted((path, data and digest(data)) for path, data in changes.items()),
         None if scope is None else sorted(scope),

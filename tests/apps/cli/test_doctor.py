@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from support.projects import write
 from vouchgraph.apps.cli.doctor import doctor
 from vouchgraph.core.errors import SandboxError
-from vouchgraph.sandbox.backends import BACKENDS
+from vouchgraph.sandbox.backends import local_backends
 
 KEY = "sk-not-a-real-key-0123456789"
 
@@ -31,14 +31,14 @@ def test_a_working_setup_is_ready_and_its_key_is_not_shown(run):
     text, data = run(), run("--json")
     report = json.loads(data.stdout)
     assert (text.exit_code, data.exit_code, report["ready"]) == (0, 0, True)
-    assert report["sandbox"] in BACKENDS
+    assert report["sandbox"] in local_backends()
     assert (report["model"], report["keys"]["OPENAI_API_KEY"]) == ("openai:some-model", True)
     assert {check["name"] for check in report["checks"]} >= {
         "git",
         "python",
         "mypy",
         "local extra",
-        *BACKENDS,
+        *local_backends(),
     }
     assert "`fix` can run" in text.stdout
     assert KEY not in text.output + data.output
@@ -68,7 +68,7 @@ def test_no_sandbox_gives_each_reason(run, monkeypatch):
     monkeypatch.setattr("vouchgraph.sandbox.backends._checked", refuse)
     failed = failures(run("--json"))
     assert failed.keys() == {"sandbox", "python"}
-    assert all(f"no {name} today" in failed["sandbox"] for name in BACKENDS)
+    assert all(f"no {name} today" in failed["sandbox"] for name in local_backends())
 
 
 def test_an_unusable_state_folder(run, monkeypatch, tmp_path):

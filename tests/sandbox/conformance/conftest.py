@@ -1,20 +1,19 @@
 """Every test in this folder runs on every back end. All that a test reaches for, it has set up itself."""
 
-import os
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
+import psutil
 import pytest
 
-from vouchgraph.core.errors import SandboxError
-from vouchgraph.sandbox.backends import BACKENDS, open_sandbox
+from support.e2b import e2b_stand_in, opened_or_skipped
+from vouchgraph.sandbox.backends import local_backends
 from vouchgraph.sandbox.interpreter import Interpreter
 from vouchgraph.sandbox.protocol import Command
 
 PYTHON = Interpreter.own()
-NAMES = [name for name, backend in BACKENDS.items() if backend.platform == sys.platform]
+NAMES = [*local_backends(), *["landlock-before-6.12", "e2b"] * (sys.platform == "linux")]
 ATTEMPT = """
 import os, sys
 def attempt(action, *args, **named):
@@ -26,13 +25,18 @@ def attempt(action, *args, **named):
 """
 
 
-@pytest.fixture(params=[*NAMES, "landlock-before-6.12"])
+@pytest.fixture(scope="module")
+def e2b_service():
+    with e2b_stand_in() as service:
+        yield service
+
+
+@pytest.fixture(params=NAMES)
 def sandbox(request, monkeypatch):
     name, _, older = request.param.partition("-")
-    try:
-        opened = open_sandbox(name)
-    except SandboxError as error:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+    for variable in request.getfixturevalue("e2b_service").env.items() if name == "e2b" else []:
+        monkeypatch.setenv(*variable)
+    opened = opened_or_skipped(name)
     if not older:
         return opened
     monkeypatch.setattr("vouchgraph.sandbox.warden.files.version", lambda: 3)
@@ -91,12 +95,9 @@ sys.stdin.read()
 
 @pytest.fixture
 def survivors(workspace):
-    """Lists the processes that still run in the workspace."""
-
-    def running_here(folder):
-        try:
-            return os.path.samefile(folder / "cwd", workspace)
-        except OSError:
-            return False
-
-    return lambda: [folder.name for folder in Path("/proc").glob("[0-9]*") if running_here(folder)]
+    """Lists the command lines of the processes that still run in the workspace, on the stand-in too."""
+    return lambda: [
+        each.info["cmdline"]
+        for each in psutil.process_iter(["cwd", "cmdline"])
+        if each.info["cwd"] == str(workspace)
+    ]

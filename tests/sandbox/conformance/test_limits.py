@@ -22,6 +22,9 @@ from vouchgraph.sandbox.backends import open_sandbox
 from vouchgraph.sandbox.process import stop_all
 from vouchgraph.sandbox.protocol import Command
 
+if sys.argv[1] == "e2b":
+    from vouchgraph.sandbox.remote import machine
+    machine.LEASE_SECONDS = 3
 sandbox = open_sandbox(sys.argv[1])
 signal.signal(signal.SIGINT, lambda *_: stop_all())
 command = Command(["sh", "-c", sys.argv[3]], Path(sys.argv[2]))
@@ -32,10 +35,10 @@ print(*(type(run.exception()).__name__ for run in runs))
 
 
 def eventually(condition):
-    for _ in range(3000):
+    for _ in range(300):
         if condition():
             return True
-        time.sleep(0.01)
+        time.sleep(0.1)
     return False
 
 
@@ -62,11 +65,9 @@ def test_killing_its_parent_frees_no_command(shell, survivors):
 def test_nothing_outlives_vouchgraph(sandbox, workspace, survivors, tmp_path, ending):
     temporary = tmp_path / "temporary"
     temporary.mkdir()
-    argv = [sys.executable, "-c", HOST, sandbox.name, workspace, LINGER + "echo >> started; sleep 60"]
+    argv = [sys.executable, "-c", HOST, sandbox.name, workspace, LINGER + "exec sleep 61"]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, env={**os.environ, "TMPDIR": temporary}) as host:
-        started = workspace / "started"
-        assert eventually(lambda: started.exists() and started.stat().st_size == 2)
-        assert survivors()
+        assert eventually(lambda: survivors().count(["sleep", "61"]) == 2)
         host.send_signal(ending)
         assert host.stdout.read().split() == [b"KeyboardInterrupt"] * 3 * (ending == signal.SIGINT)
     assert eventually(lambda: not survivors() and not any(temporary.iterdir()))
@@ -108,7 +109,7 @@ def test_memory_is_limited_in_sum(python, script):
 
 
 def test_files_in_memory_count_as_memory(sandbox, shell):
-    if sandbox.name != "bubblewrap":
+    if sandbox.name not in ("bubblewrap", "e2b"):
         pytest.skip("its temporary folder is on disk")
     done = shell(
         "head -c 40000000 /dev/zero | tee /tmp/a > /dev/shm/a; sleep 60", limits=Limits(memory_mb=64)

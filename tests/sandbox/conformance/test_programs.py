@@ -46,7 +46,7 @@ def test_servers_and_pools_work_where_there_are_namespaces(sandbox, python):
                 assert workers.map(abs, [-1]) == [1]
         print(attempt(serve), attempt(pool))
     """)
-    assert done.stdout == ("done done\n" if sandbox.name == "bubblewrap" else "refused refused\n")
+    assert done.stdout == ("done done\n" if sandbox.name in ("bubblewrap", "e2b") else "refused refused\n")
 
 
 def test_git_and_tar(shell):

@@ -1,6 +1,7 @@
 """Runs mypy so that one bad file, or two modules of one name, do not keep the rest from being checked.
 
-The argument is a JSON file that describes the job. The last line of output lists mypy's errors as JSON.
+The arguments are a JSON file that describes the job, the project's interpreter and a folder for the cache.
+The last line of output lists mypy's errors as JSON.
 Any exit status but 0 means that the check did not happen.
 """
 
@@ -200,7 +201,7 @@ def main() -> None:
     with open(sys.argv[1]) as stream:
         job = json.load(stream)
     sys.setrecursionlimit(2**14)
-    version = use_packages_of(job["python"])
+    version = use_packages_of(sys.argv[2])
     roots = [os.path.abspath(root) for root in job["roots"]]
     sys.path += roots
     complaints = io.StringIO()
@@ -221,7 +222,7 @@ def main() -> None:
     for module in job["compiled"]:
         options.per_module_options.setdefault(module, {"ignore_missing_imports": True})
     wanted = narrowed(sources, options, None if job["scope"] is None else set(job["scope"]))
-    options.cache_dir = os.path.join(job["cache"], options.follow_imports)
+    options.cache_dir = os.path.join(sys.argv[3], options.follow_imports)
     stand_in = os.path.abspath(sys.argv[1] + ".py")
     with open(stand_in, "w") as stream:
         stream.write("from typing import Any\ndef __getattr__(name: str) -> Any: ...\n")
