@@ -17,27 +17,50 @@ _CLUTTER = (
     *(".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".hypothesis/", "*.pyc"),
 )
 _EXCLUDE_CLUTTER = [f"--exclude={pattern}" for pattern in _CLUTTER]
-_SECRET_NAME = re.compile(
+_KEY_FILE = re.compile(
     r"(^|/)(\.env(rc|[._-].*)?|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate)"
     r"|id_(rsa|dsa|ecdsa|ed25519)[^/]*|\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
-    r"|\.(ssh|aws|gnupg|kube|docker)/.*"
-    r"|([^/]*[._-])?\.?(secrets?|credentials?|(?<!design.)(?<!bin/)tokens?|api[_-]?keys?)(\.(json|ya?ml|toml|ini|cfg|txt))?)$",
+    r"|\.(ssh|aws|gnupg|kube|docker)/.*)$",
     re.IGNORECASE,
 )
-_TEST_PATH = re.compile(
+_DATA = r"(\.(json|ya?ml|toml|ini|cfg|txt))?$"
+# Themes, lexers and tokenizers have tokens too, always many. So the plural needs a word about access, or none.
+_ACCESS = r"(access|api|auth|oauth2?|bearer|refresh|session|secret|login|user|bot)"
+_NAMED_AFTER_KEYS = re.compile(
+    rf"((^|[._-])(secrets?|credentials?|token|api[_-]?keys?|{_ACCESS}[._-]?tokens?)|^\.?tokens){_DATA}",
+    re.IGNORECASE,
+)
+_NAMED_AFTER_TOKENS = re.compile(rf"tokens{_DATA}", re.IGNORECASE)
+_PROGRAM = re.compile(r"(^|/)(s?bin|scripts?|libexec)/[\w-]+$")
+_OPAQUE_WORD = re.compile(rb"\b(?=\w*\d)\w{20,}")
+
+_TEST_NAME = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests?)\.py$")
+# A package's own test.py or run_tests.py is as often a tool for testing as a test.
+_OFTEN_CODE = ("/test.py", "_tests.py")
+_TEST_SUPPORT = re.compile(
     r"(^|/)(tests|__tests__|test_?data|__snapshots__)/|^(test|testing|fixtures|golden)/"
-    r"|(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|\.(test|spec)\.[cm]?[jt]sx?$"
+    r"|(^|/)conftest\.py$|\.(test|spec)\.[cm]?[jt]sx?$"
 )
 
 
 def is_secret(path: str) -> bool:
-    """Whether the name is one that holds keys. Such a file is shown to no model, even if it is tracked."""
-    return bool(_SECRET_NAME.search(path))
+    """Whether the name is one that holds keys. Such a file is shown to no model, even if it is tracked.
+
+    A program that is named after keys, such as `scripts/rotate-secrets`, handles them and holds none.
+    """
+    named = _NAMED_AFTER_KEYS.search(path.rpartition("/")[2]) and not _PROGRAM.search(path)
+    return bool(named or _KEY_FILE.search(path))
+
+
+def is_test_name(path: str) -> bool:
+    """Whether a Python test runner may look for tests in a file of this name."""
+    return bool(_TEST_NAME.search(path))
 
 
 def looks_like_test(path: str) -> bool:
-    """Whether the name suggests a test or a test's data."""
-    return bool(_TEST_PATH.search(path))
+    """Whether the name suggests a test or a test's data. `testing.is_test` also reads the files."""
+    doubtful = f"/{path}".endswith(_OFTEN_CODE) and not path.rpartition("/")[2].startswith("test_")
+    return bool(_TEST_SUPPORT.search(path)) or (is_test_name(path) and not doubtful)
 
 
 def list_files(root: Path) -> list[str]:
@@ -61,7 +84,7 @@ def list_files(root: Path) -> list[str]:
             continue
         if path.endswith("/"):
             nested.add(path[:-1])
-        elif not is_secret(path) and not _holds_private_key(root / path):
+        elif not is_secret(path) and not _holds_key(root / path):
             files.add(path)
     for folder in nested:
         if (root / folder / ".git").exists():
@@ -89,11 +112,14 @@ def _foreign_folders(root: Path, paths: list[str]) -> tuple[str, ...]:
     return (*folders, os.path.relpath(home(), root.resolve()) + "/")
 
 
-def _holds_private_key(path: Path) -> bool:
+def _holds_key(path: Path) -> bool:
     if path.suffix in (".py", ".js", ".ts") or path.is_symlink() or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as stream:
-        return b" PRIVATE KEY-----" in stream.read(4096)
+        start = stream.read(4096)
+    return b" PRIVATE KEY-----" in start or bool(
+        _NAMED_AFTER_TOKENS.search(path.name) and _OPAQUE_WORD.search(start)
+    )
 
 
 def _empty_repository() -> Path:
