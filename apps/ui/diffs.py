@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, zip_longest
-from os.path import commonprefix
+from itertools import groupby, takewhile, zip_longest
 
 from markupsafe import Markup
 
@@ -108,8 +107,12 @@ def _hunk(numbers: re.Match[str], lines: list[str], language: str | None) -> Hun
 def _changed(text: str, other: str) -> tuple[int, int]:
     """The words in which a line differs from the one beside it, where the two are mostly alike."""
     ours, theirs = (re.findall(r"\w+|\W", line) for line in (text, other))
-    head = commonprefix([ours, theirs])
-    tail = commonprefix([ours[len(head) :][::-1], theirs[len(head) :][::-1]])
+    head = _shared(ours, theirs)
+    tail = _shared(ours[len(head) :][::-1], theirs[len(head) :][::-1])
     start, end = len("".join(head)), len("".join(tail))
     shared = len("".join([*head, *tail]).strip())
     return (start, len(text) - end) if 3 * shared >= max(len(text.strip()), len(other.strip())) else (0, 0)
+
+
+def _shared(ours: list[str], theirs: list[str]) -> list[str]:
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))]

@@ -18,7 +18,6 @@ _HEADERS = {
         "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "
         "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
-    "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -30,9 +29,12 @@ def guarded(app: ASGIApp, token: str) -> ASGIApp:
     """Refuse every request that is not the user's own, before `app` sees it."""
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        # Each run has new addresses, so its style and scripts cannot go stale.
+        keep = "max-age=86400" if scope["path"].startswith(f"/{token}/static/") else "no-store"
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": keep})
             await send(message)
 
         refusal = _refusal(scope, token)

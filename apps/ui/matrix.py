@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median
 from typing import Literal
 
 from ...core.results.session import SessionResult
@@ -12,6 +13,7 @@ from ...core.results.vote import Difference
 UNPATCHED = "(unpatched)"
 MOST_INPUTS, MOST_ROWS, MOST_MEMBERS = 120, 60, 4
 COLOURS = 6
+_CHARACTERS_ACROSS = 150
 
 Topic = Literal["disputed", "changed", "same"]
 _TOPICS: tuple[Topic, ...] = ("disputed", "changed", "same")
@@ -64,6 +66,12 @@ class Matrix:
     @property
     def has_unpatched(self) -> bool:
         return self.groups[0].tone == "base"
+
+    @property
+    def shows_values(self) -> bool:
+        """Whether most outcomes fit in their cells. Cut short, they would all look alike."""
+        lengths = [len(answer.text) for column in self.columns for answer in column.answers]
+        return median(lengths or [0]) <= _CHARACTERS_ACROSS / len(self.columns) - 4
 
     @property
     def topics(self) -> list[tuple[Topic, int]]:

@@ -48,6 +48,13 @@ def render(template: str, **values: Any) -> bytes:
     return _templates().get_template(f"{template}.html").render(values).encode(errors="replace")
 
 
+def warm_up() -> None:
+    """Do once, before the first visit, what would otherwise slow it."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+    coloured("pass")
+
+
 def list_page(base: str, search: Search, nav: Nav) -> bytes:
     status = "waiting" if nav == "review" else search.status
     filters: dict[str, Any] = {

@@ -8,6 +8,7 @@ import uvicorn
 
 from ...core.errors import UsageError
 from ...graphs.store import count_sessions
+from .pages import warm_up
 from .routes import make_app
 
 
@@ -19,6 +20,7 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
     except OSError as error:
         cause = error.strerror.partition(" (")[0] if error.strerror else error
         raise UsageError(f"cannot listen on port {port} ({cause}); choose another with --port") from error
+    warm_up()
     token = secrets.token_hex(16)
     # The access log would hold the token.
     config = uvicorn.Config(
