@@ -1,11 +1,13 @@
 """What the nodes read and write. It is checkpointed as plain data, so it names no class of ours."""
 
+import datetime
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel
 
@@ -15,6 +17,7 @@ from ..core.results.session import Decision, Job, RepairRound
 from ..core.results.vote import VoteResult
 from ..core.settings import Settings
 from ..tools.halting import Halt
+from ..tools.law.answers.findings import Basis, Grounding
 from ..tools.repo.project import Project, open_project
 from ..tools.repo.snapshot import Snapshot
 from ..tools.voting.patches.judge import Entrant
@@ -22,11 +25,14 @@ from ..tools.voting.patches.reproducer import Reproducer
 from ..tools.voting.patches.trial import Kit, Trial
 from .models import Model
 
+if TYPE_CHECKING:
+    from ..tools.law.store import Store
+
 Update = dict[str, Any]
 
 
 class Request(Record):
-    """All that a session was started with. `text` is the issue, or the task."""
+    """All that a session was started with. `text` is the issue, the task or the question."""
 
     job: Job
     text: str
@@ -36,6 +42,7 @@ class Request(Record):
     prefix: str = ""
     reproducer: Reproducer | None = None
     function: str | None = None
+    date: datetime.date | None = None
 
     @property
     def interpreter(self) -> Path:
@@ -43,7 +50,7 @@ class Request(Record):
 
 
 class Candidate(Record):
-    """`changes` for a patch, `code` for a function, or why the sample was `lost`.
+    """`changes` for a patch, `code` for a function, `answer` for a question, or why the sample was `lost`.
 
     `epoch` counts the guidance that it was written with; only the latest epoch is judged. A small model is
     asked in turns, and `turn` says which function it was to rewrite, and in which of two wordings.
@@ -51,6 +58,7 @@ class Candidate(Record):
 
     changes: dict[str, bytes | None] = {}
     code: str | None = None
+    answer: str | None = None
     lost: str | None = None
     capped: bool = False
     epoch: int = 0
@@ -61,9 +69,9 @@ class Round(RepairRound):
     """A round, and the files that the next repair starts from."""
 
     candidate: str
-    changes: dict[str, bytes | None]
-    prompt: str
-    lines: dict[str, list[int]]
+    changes: dict[str, bytes | None] = {}
+    prompt: str = ""
+    lines: dict[str, list[int]] = {}
 
 
 def _joined(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -77,6 +85,8 @@ class State(BaseModel):
     inputs: list[str] = []
     candidates: Annotated[dict[str, Candidate], _joined] = {}
     trials: dict[str, Trial] = {}
+    basis: Basis | None = None
+    groundings: dict[str, Grounding] = {}
     ballot: VoteResult | None = None
     undecided: bool = False
     rounds: list[Round] = []
@@ -112,6 +122,12 @@ class State(BaseModel):
         return self.ballot.winner if self.ballot else None
 
 
+def _users_store(law: str) -> "AbstractContextManager[Store]":
+    from ..tools.law.store import open_store
+
+    return open_store(law)
+
+
 @dataclass
 class Context:
     """What a running session has that cannot be stored. `say` takes a node's name and a line of progress."""
@@ -119,6 +135,7 @@ class Context:
     request: Request
     model: Model
     say: Callable[[str, str], None]
+    open_law: Callable[[str], "AbstractContextManager[Store]"] = _users_store
 
     @cached_property
     def snapshot(self) -> Snapshot:

@@ -1,5 +1,6 @@
 """From the graph's last state to the result that every front end shows."""
 
+from ..agents.ask import answer_fields
 from ..agents.state import Candidate, Context, State
 from ..core.results.base import Check
 from ..core.results.session import RepairRound, SessionResult, Status
@@ -19,12 +20,14 @@ def result_of(session: str, state: State, context: Context, *, waiting: bool) ->
     assert ballot is not None
     texts = {name: text for name, one in state.current.items() if (text := _text(context, one))}
     evidence = ballot.evidence
-    if state.halted:
+    asked = state.request.job == "ask"
+    # An answer that is only unclear, and not false, is for review however its loop ended.
+    if state.halted and (not asked or ballot.verdict == "failed"):
         note = state.rounds[-1].note
         detail = f"the repair loop halted ({state.halted}: {note or _HALTS[state.halted]})"
-        detail += (
-            f"; left: {min((r for r in state.rounds if r.hash), key=lambda r: len(r.problems)).problems[0]}"
-        )
+        if not asked:
+            best = min((r for r in state.rounds if r.hash), key=lambda r: len(r.problems))
+            detail += f"; left: {best.problems[0]}"
         evidence = [*evidence, Check(name="repair", status="failed", detail=detail)]
     if winner != ballot.winner:
         evidence = [Check(name="choice", status="short", detail=f"a person chose {winner}, not the judge")]
@@ -34,13 +37,13 @@ def result_of(session: str, state: State, context: Context, *, waiting: bool) ->
         reason += f"; {capped}"
     trial = state.trials.get(winner or "")
     errors = trial.type_errors or [] if trial else []
-    return SessionResult(
+    result = SessionResult(
         session=session,
         job=state.request.job,
         status="waiting" if waiting else _ending(state),
         verdict=verdict,
         reason=reason,
-        patch=texts.get(winner or "") if state.request.job != "solve" else None,
+        patch=texts.get(winner or "") if state.request.job in ("fix", "repair") else None,
         code=texts.get(winner or "") if state.request.job == "solve" else None,
         usage=context.model.usage(),
         winner=winner,
@@ -60,11 +63,12 @@ def result_of(session: str, state: State, context: Context, *, waiting: bool) ->
         decisions=state.decisions,
         notes=ballot.notes,
     )
+    return result.model_copy(update=answer_fields(state)) if asked else result
 
 
 def _text(context: Context, candidate: Candidate) -> str | None:
     if not candidate.changes:
-        return candidate.code
+        return candidate.code or candidate.answer
     return make_patch(context.snapshot, candidate.changes, context.request.prefix)
 
 

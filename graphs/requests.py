@@ -1,5 +1,7 @@
 """What a user asked for, checked and made into a request that means the same from any folder later."""
 
+import datetime
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,8 @@ from ..tools.repo.project import open_project
 from ..tools.voting.functions import check_choices
 from ..tools.voting.patches.reproducer import read_reproducer
 from ..tools.voting.task import read_task
+
+LONGEST_QUESTION = 20_000
 
 
 def fix(issue: str, root: Path, settings: Settings, *, repro: Path | None = None) -> Request:
@@ -36,6 +40,18 @@ def repair(root: Path, settings: Settings) -> Request:
     """Repair a project's type errors. The project's folder is left as it is."""
     settings = settings.model_copy(update={"law": None})
     return _on_project(root, settings, job="repair", text="Repair the type errors")
+
+
+def ask(question: str, settings: Settings, *, date: datetime.date | None = None) -> Request:
+    """Answer a question on the law of `settings.law`, as it stood on `date` or as it is last known."""
+    if settings.law is None:
+        raise UsageError("say whose law is asked about: --law ua, kr or us")
+    if len(question) > LONGEST_QUESTION:
+        raise UsageError(f"the question has {len(question):,} characters; the limit is {LONGEST_QUESTION:,}")
+    question = unicodedata.normalize("NFC", question.encode(errors="replace").decode()).strip()
+    if not any(map(str.isalpha, question)):
+        raise UsageError("the question is empty")
+    return Request(job="ask", text=question, date=date, root=str(Path.cwd()), settings=settings)
 
 
 def _on_project(root: Path, settings: Settings, **fields: Any) -> Request:

@@ -7,7 +7,6 @@ from langgraph.runtime import Runtime
 from langgraph.types import Send
 from pydantic import TypeAdapter
 
-from ..agents.cite import cite
 from ..agents.review import review
 from ..agents.state import Context, State, Update
 from ..agents.typecheck import typecheck
@@ -20,25 +19,36 @@ def build_graph() -> StateGraph[State, Context]:
     """Return the graph, for the caller to compile with a checkpointer."""
     # LangGraph's signatures hold types that it leaves unbound.
     graph: Any = StateGraph(State, Context)
-    for name in ("retrieve", "prepare", "generate", "judge"):
+    for name in ("retrieve", "prepare", "generate", "judge", "cite"):
         graph.add_node(name, _node(_routed(name)))
     graph.add_node("typecheck", _node(typecheck))
-    graph.add_node("cite", _node(cite))
     graph.add_node("review", _node(review))
 
     graph.add_edge(START, "retrieve")
     graph.add_conditional_edges("retrieve", _after_retrieve, ["prepare", "generate"])
     graph.add_edge("prepare", "judge")
-    graph.add_edge("generate", "judge")
+    graph.add_conditional_edges("generate", _after_generate, ["judge", "cite"])
     graph.add_conditional_edges("judge", _after_judge, ["generate", "typecheck", "cite", "review", END])
     graph.add_edge("typecheck", "judge")
-    graph.add_edge("cite", "judge")
+    graph.add_conditional_edges("cite", _after_cite, ["judge", "generate", "review", END])
     graph.add_conditional_edges("review", _after_review, ["retrieve", END])
     return graph
 
 
 def _after_retrieve(state: State, runtime: Runtime[Context]) -> list[str | Send]:
-    return ["prepare", *_samples(state, runtime.context)]
+    return (
+        [*_draw(state, 1)] if state.request.job == "ask" else ["prepare", *_samples(state, runtime.context)]
+    )
+
+
+def _after_generate(state: State) -> str:
+    return "cite" if state.request.job == "ask" else "judge"
+
+
+def _after_cite(state: State) -> str | list[Send]:
+    if state.request.job != "ask":
+        return "judge"
+    return _draw(state, 1) if state.undecided else _ending(state)
 
 
 def _after_judge(state: State, runtime: Runtime[Context]) -> str | list[Send]:
@@ -51,6 +61,10 @@ def _after_judge(state: State, runtime: Runtime[Context]) -> str | list[Send]:
         return "typecheck"
     if trial and trial.law and (trial.citations is None or trial.bad_citations):
         return "cite"
+    return _ending(state)
+
+
+def _ending(state: State) -> str:
     return END if state.ballot and state.ballot.verdict == "verified" else "review"
 
 
@@ -67,6 +81,10 @@ def _samples(state: State, context: Context) -> list[Send]:
         if any(candidate.capped for candidate in drawn)
         else min(batch, context.most_candidates - len(drawn))
     )
+    return _draw(state, count)
+
+
+def _draw(state: State, count: int) -> list[Send]:
     first = len(state.candidates) + 1
     return [Send("generate", state.model_dump() | {"sample": first + offset}) for offset in range(count)]
 

@@ -1,10 +1,11 @@
-"""A session in the terminal: the diff, the verdict and the evidence."""
+"""A session in the terminal: the diff or the answer, the verdict and the evidence."""
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ...core.results.session import Applied, SessionList, SessionResult
+from .answer import show_answer
 from .output import plain
 
 _VERDICTS = {"verified": "bold green", "review": "bold yellow", "failed": "bold red"}
@@ -15,6 +16,8 @@ _DIFF = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 def show_result(console: Console, result: SessionResult) -> None:
     if text := result.patch or result.code:
         show_source(console, text, diff=bool(result.patch))
+    if result.answer:
+        show_answer(console, result)
     verdict = result.verdict or result.status
     headline = Text.assemble((verdict.upper(), _VERDICTS.get(verdict, "bold")), f"  session {result.session}")
     console.print(headline + (f", {result.status}" if result.status in ("accepted", "rejected") else ""))
@@ -42,7 +45,13 @@ def show_details(console: Console, result: SessionResult) -> None:
         if result.winner not in cluster.members and cluster.members[0] in result.candidates:
             console.rule(f"Another cluster: {', '.join(cluster.members)}")
             show_source(console, result.candidates[cluster.members[0]], diff=result.job != "solve")
+    for name, text in result.candidates.items() if result.job == "ask" else ():
+        if name != result.winner:
+            console.rule(f"Another answer: {name}")
+            show_source(console, text)
     sections = {
+        "Retrieved": [f"{one.name}  {one.title or ''}" for one in result.retrieved],
+        "Similar decisions": [one.heading for one in result.precedents],
         "Differences": [
             "\n".join(
                 [difference.input, *(f"  {name}: {text}" for name, text in difference.outcomes.items())]
@@ -61,7 +70,7 @@ def show_details(console: Console, result: SessionResult) -> None:
             console.rule(title)
             console.print(plain("\n".join(lines)))
     allies = [name for one in result.clusters if result.winner in one.members for name in one.members]
-    console.rule(f"Result: {', '.join(allies) or 'none'}")
+    console.rule(f"Result: {', '.join(allies) or result.winner or 'none'}")
     show_result(console, result)
 
 

@@ -83,6 +83,10 @@ class Precedent(Record):
     gist: str
     cites: list[str]
 
+    @property
+    def heading(self) -> str:
+        return ", ".join(str(part) for part in (self.court, self.date, *self.numbers, self.name) if part)
+
 
 class Quotation(Record):
     """Words in quotation marks, at `[start:end]` of the answer. `source` is where they were sought.

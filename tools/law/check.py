@@ -180,10 +180,10 @@ class Checker:
             date=day or min((c.date for c in citations if c.date), default=self.store.as_of),
             query=query,
             citations=citations,
-            cp=_mean(c.cp for c in citations),
-            cr=_mean(c.cr for c in citations),
-            ct=_mean(c.ct for c in citations),
-            cq=_mean(map(_quality, citations)),
+            cp=mean_score(c.cp for c in citations),
+            cr=mean_score(c.cr for c in citations),
+            ct=mean_score(c.ct for c in citations),
+            cq=mean_score(map(quality, citations)),
             sources=sources(sorted((source, as_of) for _, source, as_of in used if source and as_of)),
         )
 
@@ -207,13 +207,13 @@ def _citation(mention: Mention, found: Finding, day: datetime.date | None) -> Ci
     )
 
 
-def _quality(citation: Citation) -> float | None:
+def quality(citation: Citation) -> float | None:
     """CP × (CR + CT) / 2, or CP × CT where there is no CR."""
     if citation.cp is None or citation.ct is None or citation.status == "unverifiable":
         return None
     return citation.cp * (citation.ct if citation.cr is None else (citation.cr + citation.ct) / 2)
 
 
-def _mean(scores: Iterable[float | None]) -> float | None:
+def mean_score(scores: Iterable[float | None]) -> float | None:
     known = [score for score in scores if score is not None]
     return round(fmean(known), 4) if known else None

@@ -1,0 +1,1 @@
+"""What `ask` needs of the store: the basis for an answer, and the check of one."""

@@ -1,0 +1,161 @@
+"""Checking an answer: each citation, each quotation, and what a repair left behind."""
+
+import datetime
+from collections.abc import Sequence
+
+from ....core.results.cite import Citation
+from ..check import Checker
+from ..extract import Mention, extract
+from ..records import Life, provision
+from ..store import Store
+from .doubts import loose_references, perhaps_foreign, refusal
+from .findings import Basis, Fault, Grounding
+from .parts import has_part
+from .prose import blanked
+from .quotations import Cited, Judged, check_quotations
+from .repairs import left_behind
+from .texts import Article, read_articles
+from .verbatim import words_of
+
+FALSE = ("nonexistent", "not_in_force", "off_topic", "misquoted")
+
+
+def check_answer(
+    store: Store, answer: str, question: str, basis: Basis, earlier: Sequence[Grounding] = ()
+) -> Grounding:
+    """`earlier` are the answers of which this one is a repair."""
+    checker, mentions = Checker(store), extract(answer, store.law, store.names)
+    result = checker.check(answer, mentions, basis.date, basis.query)
+    written = {mention.start: mention for mention in reversed(mentions)}
+    cited = _with_articles(checker, result.citations, written)
+    judged = check_quotations(answer, cited, question, lambda name: store.key(name) in store.acts)
+    quotations = [one.quotation for one in judged]
+    sound = [(one.start, one.end) for one in quotations if one.status == "grounded" and one.source]
+    # A cross-reference in the words of a statute is the statute's, and not the answer's.
+    cited = [one for one in cited if not any(start < one.citation.start < end for start, end in sound)]
+    uncited = blanked(answer, [(mention.start, mention.end) for mention in mentions])
+    prose = blanked(uncited, sound)
+    foreign = perhaps_foreign(store.law, question, answer, result.citations)
+    doubted = [_doubted(store, basis, foreign, one, written[one.citation.start]) for one in cited]
+    doubted += [(_unread(answer, *span), True) for span in loose_references(prose)]
+    citations = sorted((citation for citation, _ in doubted), key=lambda citation: citation.start)
+    faults = [
+        *_of_the_answer(basis, prose, citations, empty=not words_of(uncited)),
+        *(_of_citation(*pair) for pair in doubted if pair[0].status != "grounded"),
+        *(_of_quotation(one) for one in judged if one.quotation.status != "grounded"),
+    ]
+    found = Grounding(
+        answer=answer,
+        date=result.date,
+        citations=citations,
+        quotations=quotations,
+        provisions=list(
+            {one.article.provision.name: one.article.provision for one in cited if one.article}.values()
+        ),
+        faults=[],
+    )
+    faults += [Fault(check="repair", key=text, text=text) for text in left_behind(found, earlier)]
+    # Nothing makes an answer with no basis `verified`, so only what is false in it is worth a repair.
+    if any(fault.check == "basis" for fault in faults):
+        faults = [fault.model_copy(update={"mendable": fault.false}) for fault in faults]
+    return found.model_copy(update={"faults": list({fault.key: fault for fault in faults}.values())})
+
+
+def _with_articles(checker: Checker, citations: list[Citation], written: dict[int, Mention]) -> list[Cited]:
+    """Each citation of an article that the store holds gets the text of the version that it means."""
+    lives: dict[int, tuple[Life, datetime.date]] = {}
+    for place, one in enumerate(citations):
+        statute, mention = checker.statute(one.act), written[one.start]
+        if statute and one.article and one.date and one.kind != "case":
+            day = min(mention.former_date or one.date, one.date)
+            found = (
+                statute.formerly(one.article, one.date, mention.former_date)
+                if mention.former
+                else statute.on(one.article, day)
+            )
+            if found.life and not found.life.article_to:
+                lives[place] = found.life, day
+    articles = dict(zip(lives, read_articles(checker.store, lives.values()), strict=True))
+    return [Cited(one, articles.get(place)) for place, one in enumerate(citations)]
+
+
+def _doubted(
+    store: Store, basis: Basis, foreign: dict[int, str], cited: Cited, mention: Mention
+) -> tuple[Citation, bool]:
+    """Return a citation as an answer's stricter rules leave it, and whether a repair could mend it."""
+    citation, article = cited
+
+    def doubt(reason: str, *, mendable: bool) -> tuple[Citation, bool]:
+        return citation.model_copy(update={"status": "unverifiable", "reason": reason}), mendable
+
+    # What the question asks about is on its topic.
+    if (
+        citation.ct == 1
+        and not mention.doubt
+        and provision(store.key(citation.act or ""), citation.article or "") in basis.named
+    ):
+        reason = f"in force on {citation.date}, and named in the question"
+        citation = citation.model_copy(
+            update={"status": "grounded", "reason": reason, "cr": 1.0, "suggestion": None}
+        )
+    if citation.status != "grounded":
+        return citation, citation.status in FALSE or citation.kind == "unresolved" or bool(mention.doubt)
+    if mention.former and not (article and citation.date and article.life.stands(citation.date)):
+        return doubt(f"it is cited as former law, and did not stand on {citation.date}", mendable=False)
+    if country := foreign.get(citation.start):
+        return doubt(
+            f"it could be a foreign code's ({country}); name the country with the act", mendable=True
+        )
+    if article and _lacks_part(store.law, article, citation.unchecked):
+        caveat = article.provision.caveat
+        return doubt(
+            f"the store's text has no {citation.unchecked}" + (f"; {caveat}" if caveat else ""),
+            mendable=not caveat,
+        )
+    return citation, False
+
+
+def _lacks_part(law: str, article: Article, part: str | None) -> bool:
+    return bool(part and article.whole and not has_part(law, article.provision.text or "", part))
+
+
+def _unread(answer: str, start: int, end: int) -> Citation:
+    reason = "it looks like a reference, and cannot be read as one"
+    return Citation(
+        text=answer[start:end], start=start, end=end, kind="unresolved", status="unverifiable", reason=reason
+    )
+
+
+def _of_the_answer(basis: Basis, prose: str, citations: list[Citation], *, empty: bool) -> list[Fault]:
+    problems: list[tuple[str, str]] = [("basis", basis.lack)] if basis.lack else []
+    if words := refusal(prose):
+        problems.append(("basis", f"the model found no basis for an answer, or for a part of it ({words})"))
+    if not any(one.kind != "case" for one in citations):
+        problems.append(("citations", "the answer cites no provision"))
+    elif empty:
+        problems.append(("answer", "the answer is only a list of citations"))
+    return [Fault(check=check, key=text, text=text) for check, text in problems]
+
+
+def _of_citation(one: Citation, mendable: bool) -> Fault:
+    text = " ".join(one.text.split())
+    hint = f" (perhaps {one.suggestion})" if one.suggestion else ""
+    return Fault(
+        check="citations",
+        key=repr((one.act, one.article or text, one.status)),
+        text=f"{text} is {one.status.replace('_', ' ')}: {one.reason}{hint}",
+        false=one.status in FALSE,
+        mendable=mendable,
+    )
+
+
+def _of_quotation(judged: Judged) -> Fault:
+    one = judged.quotation
+    shown = one.text if len(one.text) <= 80 else f"{one.text[:79]}…"
+    return Fault(
+        check="quotations",
+        key=repr((words_of(one.text), one.source, one.status)),
+        text=f'"{shown}" is {one.status}: {one.reason}',
+        false=one.status in FALSE,
+        mendable=judged.mendable,
+    )
