@@ -1,7 +1,7 @@
 """SQLite stores that carry a format version."""
 
 import sqlite3
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -12,24 +12,41 @@ from .errors import UsageError, VouchError
 
 
 @contextmanager
-def transaction(path: Path, schema: str, version: int) -> Generator[sqlite3.Connection]:
-    """Open the store, made from `schema` if new, and commit on leaving. A newer format is refused."""
+def transaction(
+    path: Path, schema: str, version: int, upgrades: Sequence[str] = ()
+) -> Generator[sqlite3.Connection]:
+    """Open the store, and commit on leaving. A newer format is refused.
+
+    A new store is made from `schema`, which is format `version`; each of `upgrades` leads to the next format.
+    """
+    newest = version + len(upgrades)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as db:
-            if _version(db) == 0:
+            if _version(db) < newest:
                 # Switching to WAL does not wait for other connections, so first users take turns.
                 with FileLock(f"{path}.lock"):
-                    if _version(db) == 0:
+                    if (found := _version(db)) < newest:
+                        steps = "; ".join(upgrades[found - version :] if found else [schema, *upgrades])
                         db.execute("PRAGMA journal_mode = WAL")
-                        db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
-            if _version(db) > version:
-                raise UsageError(f"{path} was written by a newer vouchgraph; upgrade to open it")
+                        db.executescript(f"BEGIN IMMEDIATE; {steps}; PRAGMA user_version = {newest}; COMMIT")
+            if _version(db) > newest:
+                raise newer_format(str(path))
             _hold_open(path)
             db.execute("PRAGMA synchronous = NORMAL")
             with db:
                 yield db
     except sqlite3.DatabaseError as error:
-        raise VouchError(f"cannot use {path}: {error}") from error
+        raise unusable(path, error) from error
+
+
+def newer_format(store: str) -> UsageError:
+    return UsageError(f"{store} was written by a newer vouchgraph; upgrade to open it")
+
+
+def unusable(path: Path, error: sqlite3.Error) -> VouchError:
+    # SQLite reports a full disk as an I/O error where it cannot grow its index of the log.
+    full = getattr(error, "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE"
+    return VouchError(f"cannot use {path}: {'the disk is full' if full else error}")
 
 
 @lru_cache(maxsize=16)

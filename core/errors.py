@@ -1,5 +1,9 @@
 """Each way to stop has a name, and the exit status that goes with it."""
 
+import errno
+from collections.abc import Generator
+from contextlib import contextmanager
+
 
 class VouchError(Exception):
     """An expected failure. Its message is for the user, and names the cause."""
@@ -34,3 +38,21 @@ class CapReachedError(VouchError):
     """The next model call could pass `--max-tokens-total` or `--max-cost`, so it was not made."""
 
     exit_code = 1
+
+
+class BatchCapError(VouchError):
+    """The same for a batch's caps. Unlike a session's own, it leaves the session to be resumed."""
+
+    exit_code = 1
+
+
+@contextmanager
+def explained() -> Generator[None]:
+    """A disk can fill up under any write, and that is no fault of the program."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        where = f" at {error.filename}" if error.filename else ""
+        raise VouchError(f"the disk is full{where}; `vouchgraph sessions prune` makes room") from error

@@ -2,7 +2,18 @@
 
 from .journal import Journal, MemoryJournal
 from .model import Model, open_model
+from .pool import Account, Pool
 from .providers import EMBEDDED
 from .reply import Reply, ToolCall
 
-__all__ = ["EMBEDDED", "Journal", "MemoryJournal", "Model", "Reply", "ToolCall", "open_model"]
+__all__ = [
+    "EMBEDDED",
+    "Account",
+    "Journal",
+    "MemoryJournal",
+    "Model",
+    "Pool",
+    "Reply",
+    "ToolCall",
+    "open_model",
+]

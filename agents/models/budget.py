@@ -4,15 +4,17 @@ import json
 import math
 import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from ...core.errors import CapReachedError
+from ...core.errors import BatchCapError, CapReachedError
 from ...core.results.base import Record, Usage
 from ...core.settings import Settings
 from .journal import Journal
+from .pool import Pool
 from .reply import Reply
 
 SMALLEST_ALLOWANCE = 256
+_POLL_SECONDS = 0.25
 
 
 class Hold(Record):
@@ -24,9 +26,11 @@ class Hold(Record):
 
 
 class Budget:
-    """What a session has spent, and may still spend. Thread-safe."""
+    """What a session has spent, and may still spend. Thread-safe. In a pool, the caps are the pool's."""
 
-    def __init__(self, settings: Settings, journal: Journal) -> None:
+    def __init__(self, settings: Settings, journal: Journal, pool: Pool | None = None) -> None:
+        self._pool = pool
+        self._others = (0, 0)
         self._settings = settings
         self._journal = journal
         self._capped = settings.max_tokens_total is not None or settings.max_cost is not None
@@ -36,15 +40,14 @@ class Budget:
         self._holds: dict[str, Hold] = {}
         self._replay(journal.replies())
 
-    def reserve(self, input_tokens: int, output_tokens: int) -> Hold:
+    def reserve(
+        self, input_tokens: int, output_tokens: int, check_alive: Callable[[], object] = bool
+    ) -> Hold:
         """Hold room for one attempt. Its `output_tokens` is smaller only where no more can ever fit."""
         with self._changed:
-            while (room := self._room(input_tokens)) < output_tokens and self._in_flight:
-                self._changed.wait()
-            if room < min(output_tokens, SMALLEST_ALLOWANCE):
-                raise CapReachedError(self._refusal(input_tokens, min(output_tokens, SMALLEST_ALLOWANCE)))
-            allowed = int(min(room, output_tokens))
-            hold = Hold(hold=uuid.uuid4().hex, input_tokens=input_tokens, output_tokens=allowed)
+            while not (hold := self._try_hold(input_tokens, output_tokens)):
+                self._changed.wait(_POLL_SECONDS)
+                check_alive()
             if self._capped:
                 # Written first: a process that is killed during the call is billed all the same.
                 self._journal.put(f"hold/{hold.hold}", "{}", hold.model_dump_json())
@@ -66,6 +69,9 @@ class Budget:
         with self._changed:
             self._in_flight.discard(hold.hold)
             self._changed.notify_all()
+            if self._pool:
+                with self._pool.account() as account:
+                    account.record(*self._own(), calling=bool(self._in_flight))
 
     def usage(self, model: str) -> Usage:
         """Return what the answered calls used."""
@@ -78,6 +84,28 @@ class Budget:
                 total_tokens=self._input + self._output,
                 cost=self._cost(self._input, self._output),
             )
+
+    def _try_hold(self, input_tokens: int, output_tokens: int) -> Hold | None:
+        """None: it does not fit now, but calls in flight may give room back."""
+        if not self._pool:
+            return self._fit(input_tokens, output_tokens, bool)
+        with self._pool.account() as account:
+            self._others = account.others()
+            if hold := self._fit(input_tokens, output_tokens, account.others_calling):
+                used_in, used_out = self._own()
+                account.record(used_in + hold.input_tokens, used_out + hold.output_tokens, calling=True)
+            return hold
+
+    def _fit(self, input_tokens: int, output_tokens: int, others_calling: Callable[[], bool]) -> Hold | None:
+        room = self._room(input_tokens)
+        if room < output_tokens and (self._in_flight or others_calling()):
+            return None
+        least = min(output_tokens, SMALLEST_ALLOWANCE)
+        if room < least:
+            raise (BatchCapError if self._pool else CapReachedError)(self._refusal(input_tokens, least))
+        return Hold(
+            hold=uuid.uuid4().hex, input_tokens=input_tokens, output_tokens=int(min(room, output_tokens))
+        )
 
     def _replay(self, entries: Iterable[str]) -> None:
         released: set[str] = set()
@@ -102,6 +130,10 @@ class Budget:
         return (input_tokens * price_in + output_tokens * price_out) / 1e6
 
     def _committed(self) -> tuple[int, int]:
+        used_in, used_out = self._own()
+        return used_in + self._others[0], used_out + self._others[1]
+
+    def _own(self) -> tuple[int, int]:
         return (
             self._input + sum(hold.input_tokens for hold in self._holds.values()),
             self._output + sum(hold.output_tokens for hold in self._holds.values()),

@@ -8,9 +8,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
+from urllib.parse import unquote
 
 from langchain_core.exceptions import ContextOverflowError
 from pydantic import ValidationError
+
+from ...core.stores import DATABASE
 
 Kind = Literal[
     "busy",
@@ -56,12 +59,18 @@ class Fault:
 def hide_secrets(text: str) -> str:
     """Replace the secrets that the environment holds, also where they are quoted as in JSON."""
     values = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    values += _database_passwords()
     # Word by word, since a key with a stray line end is shown with that escaped.
     secrets = {json.dumps(word)[1:-1] for value in values for word in value.split()}
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "[redacted]")
     return text
+
+
+def _database_passwords() -> list[str]:
+    found = re.findall(r"://[^:/@]*:([^@]+)@|password=([^&]+)", os.environ.get(DATABASE, ""))
+    return [form for groups in found for form in ("".join(groups), unquote("".join(groups)))]
 
 
 def describe(error: BaseException) -> str:

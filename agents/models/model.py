@@ -19,6 +19,7 @@ from .budget import Budget, Hold
 from .client import Client, Request
 from .faults import Fault, Kind, describe, hide_secrets
 from .journal import Journal
+from .pool import Pool
 from .providers import EMBEDDED, PROVIDERS, Progress
 from .reply import MALFORMED_CALL, OVERFLOW, Reply, dump_messages, load_messages, read_reply
 
@@ -27,7 +28,9 @@ FIRST_PAUSE = 1.0
 LONGEST_PAUSE = 120.0
 
 
-def open_model(settings: Settings, journal: Journal, progress: Progress, *, needed: bool = True) -> "Model":
+def open_model(
+    settings: Settings, journal: Journal, progress: Progress, *, needed: bool = True, pool: Pool | None = None
+) -> "Model":
     """Return the model that the settings name, or the embedded one. Its client loads on first use.
 
     One that is not `needed` for calls may lack its key or its packages.
@@ -36,14 +39,20 @@ def open_model(settings: Settings, journal: Journal, progress: Progress, *, need
 
     # LangChain and LangGraph would otherwise upload the user's code wherever LANGSMITH_TRACING is set.
     langsmith.configure(enabled=False)
-    return Model(settings, journal, progress, needed=needed)
+    return Model(settings, journal, progress, needed=needed, pool=pool)
 
 
 class Model:
     """Thread-safe. After a `ProviderError`, or `close`, every call that is not in the journal raises."""
 
     def __init__(
-        self, settings: Settings, journal: Journal, progress: Progress, *, needed: bool = True
+        self,
+        settings: Settings,
+        journal: Journal,
+        progress: Progress,
+        *,
+        needed: bool = True,
+        pool: Pool | None = None,
     ) -> None:
         self.name = settings.model or EMBEDDED
         prefix, _, self._id = self.name.partition(":")
@@ -60,7 +69,8 @@ class Model:
         self._settings = _priced(settings, free=self.embedded)
         self._journal = journal
         self._progress = progress
-        self._budget = Budget(self._settings, journal)
+        self._budget = Budget(self._settings, journal, pool)
+        self._pool = pool
         self._stopped: Future[str] = Future()
         self._loading = threading.Lock()
         self._loaded: Client | None = None
@@ -134,7 +144,9 @@ class Model:
         failures = Counter[Kind]()
         while True:
             self._check_alive()
-            hold = self._budget.reserve(client.input_bound(request), client.allowance(request))
+            hold = self._budget.reserve(
+                client.input_bound(request), client.allowance(request), self._check_alive
+            )
             options = client.options(request, hold.output_tokens)
             try:
                 outcome = self._attempt(key, request, options, hold)
@@ -147,6 +159,8 @@ class Model:
                 self._pause(outcome, failures[outcome.kind])
 
     def _attempt(self, key: str, request: Request, options: dict[str, Any], hold: Hold) -> Reply | Fault:
+        if self._pool and (delay := self._pool.next_turn()):
+            wait([self._stopped], delay)
         started = time.monotonic()
         if self._stopped.done():
             outcome = Fault("fatal", self._stopped.result())
@@ -184,6 +198,8 @@ class Model:
         pause = backoff if fault.wait is None else fault.wait
         if pause > LONGEST_PAUSE:
             self._fail(f"{self.name} asks to be left alone for {pause:.0f} s: {fault.cause}")
+        if self._pool and fault.wait:
+            self._pool.hold_off(fault.wait)
         self._progress(f"{self.name}: {fault.cause[:120]}; trying again in {pause:.0f} s")
         wait([self._stopped], pause)
 

@@ -1,40 +1,84 @@
 """Progress on standard error while a session runs, and Ctrl-C."""
 
+import os
 import signal
+import socket
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import contextmanager, nullcontext
-from types import FrameType
+from contextlib import contextmanager, nullcontext, suppress
 from typing import NoReturn
 
 from rich.text import Text
 
 from ...core.results.session import SessionResult
-from ...graphs import applying
-from ...graphs.running import Listener, stop_models
-from ...graphs.store import Session
-from ...sandbox.process import stop_all
-from .output import console, finish, plain, reporting_errors
+from ...graphs.stopping import interruptible
+from ...sandbox.backends import close_sandboxes
+from .output import console, finish, plain, progress, reporting_errors
 from .report import show_result
 
+Listener = Callable[[str, str], None]
+
 _QUIET_SECONDS = 5
+_PATIENCE_SECONDS = 1.2
 
 
-def run_session(work: Callable[[Listener], SessionResult], as_json: bool, *, apply: bool = False) -> NoReturn:
-    """Run a session with live progress and print its result. With `apply`, a verified patch is written."""
-    with reporting_errors(as_json):
-        with _progress() as listen, _interruptible():
-            result = work(listen)
-        if apply and result.verdict == "verified" and result.patch:
-            applying.apply(Session(result.session))
-            result = Session(result.session).result()
+def run_session(work: Callable[[Listener], SessionResult], as_json: bool) -> NoReturn:
+    """Run a session with live progress and print its result."""
+    from ...graphs.running import stop_models
+
+    hint = "Stopped."
+
+    def listen(node: str, text: str) -> None:
+        nonlocal hint
+        if node == "session":
+            hint = f"Stopped. To go on: vouchgraph resume {text.split()[0]}"
+        show(node, text)
+
+    with reporting_errors(as_json), stoppable(lambda: hint, stop_models), _progress() as show:
+        result = work(listen)
     finish(
         result,
         as_json,
         show_result,
         ok=result.verdict == "verified" or result.status in ("accepted", "rejected"),
     )
+
+
+@contextmanager
+def stoppable(hint: Callable[[], str], *stops: Callable[[], None]) -> Generator[None]:
+    """Ctrl-C ends the program within 2 s, whatever its threads are in. What is stored survives any exit."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # A handler runs only when the main thread is back in Python, but this socket is written at once.
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+    previous = signal.set_wakeup_fd(told.fileno())
+    threading.Thread(target=_watch, args=(heard, hint), daemon=True).start()
+    try:
+        with interruptible(*stops):
+            yield
+    finally:
+        signal.set_wakeup_fd(previous)
+        told.close()
+
+
+def _watch(heard: socket.socket, hint: Callable[[], str]) -> None:
+    with heard:
+        while (number := heard.recv(1)) and number[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+    if not number:
+        return
+    try:
+        # Ctrl-C also ends a pager or `tee` that reads this.
+        with suppress(OSError):
+            progress(f"\n{hint()}")
+            console(stderr=True).show_cursor()
+        time.sleep(_PATIENCE_SECONDS)
+        close_sandboxes()
+    finally:
+        os._exit(130)
 
 
 @contextmanager
@@ -61,21 +105,3 @@ def _progress() -> Generator[Listener]:
     with spinner or nullcontext():
         yield listen
     screen.print()
-
-
-@contextmanager
-def _interruptible() -> Generator[None]:
-    """The graph waits for its threads, so Ctrl-C has to end their commands and their model calls."""
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        stop_all()
-        stop_models()
-        raise KeyboardInterrupt
-
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, interrupt) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import typer
 
-from ...core.errors import VouchError
+from ...core.errors import VouchError, explained
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -42,7 +42,8 @@ def console(*, stderr: bool = False) -> "Console":
 def reporting_errors(as_json: bool) -> Generator[None]:
     """Turn an expected failure into its message and exit status."""
     try:
-        yield
+        with explained():
+            yield
     except VouchError as error:
         print(f"error: {plain(str(error))}", file=sys.stderr)
         if as_json:

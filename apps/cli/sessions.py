@@ -1,39 +1,89 @@
-"""The commands on stored sessions: `sessions`, `show`, `resume`, `review`, `apply` and `undo`."""
+"""The commands on stored sessions: `sessions`, `show`, `resume`, `cancel`, `review`, `apply` and `undo`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
-from typer import Argument, Option, prompt
+from typer import Argument, Context, Option, Typer, prompt
 
 from ...core.errors import UsageError
+from .. import api
 from . import options
-from .output import console, finish, reporting_errors
+from .output import console, finish, progress, reporting_errors
 
 if TYPE_CHECKING:
-    from ...core.results.session import Decision
+    from rich.console import Console
+
+    from ...core.results.batch import Pruned
 
 Id = Annotated[str, Argument(metavar="ID", description="A session, or the start of its id.")]
+Clone = Annotated[
+    Path | None, Option("--repo", description="The project's folder, if not the one where the session began.")
+]
+Action = Literal["accept", "reject", "pick", "guide"]
+
+_ACTIONS: tuple[Action, ...] = ("accept", "reject", "pick", "guide")
+_KEPT = {
+    "recent": "are recent (--older-than DAYS)",
+    "waiting": "wait for review (--waiting)",
+    "interrupted": "wait for resume (--waiting)",
+    "applied": "can still be undone (--applied)",
+    "running": "are running",
+}
+
+app = Typer()
 
 
+@app.callback(invoke_without_command=True)
 def sessions(
+    context: Context,
     limit: Annotated[int | None, Option(ge=1, description="Only the newest.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """List the sessions, the newest first."""
-    _list(as_json, waiting=False, limit=limit or -1)
+    context.obj = as_json
+    if not context.invoked_subcommand:
+        _list(as_json, waiting=False, limit=limit)
+
+
+@app.command()
+def prune(
+    context: Context,
+    older_than: Annotated[
+        float, Option(metavar="DAYS", description="Only sessions on which nothing has happened for so long.")
+    ] = 30,
+    waiting: Annotated[
+        bool, Option("--waiting", description="Also those that wait for review or resume.")
+    ] = False,
+    applied: Annotated[
+        bool, Option("--applied", description="Also those whose patch is applied, and so their undo.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", description="Only say what would go.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Reclaim disk: remove old sessions that are closed, and idle workspaces."""
+    from ...graphs import pruning
+
+    as_json = as_json or context.obj
+    with reporting_errors(as_json):
+        finish(pruning.prune(older_than, waiting=waiting, applied=applied, dry_run=dry_run), as_json, _pruned)
 
 
 def show(
     session: Id,
     patch: Annotated[bool, Option("--patch", description="Print only the diff, for git apply.")] = False,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", description="Also write it as one page that needs no server.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show a session's result and all its evidence."""
-    from ...graphs.store import Session
     from .report import show_details
 
     with reporting_errors(as_json):
-        result = Session.find(session).result()
+        result = api.show(session)
+        if html:
+            _export(result.session, html)
         if patch and not as_json:
             if not result.patch:
                 raise UsageError(f"session {result.session} has no patch")
@@ -44,20 +94,28 @@ def show(
 
 def resume(
     session: Id,
+    repo: Clone = None,
+    python: options.Python = None,
     max_tokens_total: options.MaxTokens = None,
     max_cost: options.MaxCost = None,
     model_timeout: options.ModelTimeout = None,
     as_json: options.Json = False,
 ) -> None:
     """Go on with an interrupted session, without repeating a model call."""
-    _resume(
-        session,
-        None,
-        as_json,
-        max_tokens_total=max_tokens_total,
-        max_cost=max_cost,
-        model_timeout=model_timeout,
-    )
+    flags = dict(locals())
+    from ...core.settings import only_settings
+    from .live import run_session
+
+    settings: dict[str, Any] = only_settings(flags)
+    run_session(lambda listen: api.resume(session, repo=repo, on_progress=listen, **settings), as_json)
+
+
+def cancel(session: Id, as_json: options.Json = False) -> None:
+    """Stop a session that runs in the background. It can be resumed."""
+    from .report import show_result
+
+    with reporting_errors(as_json):
+        finish(api.cancel(session), as_json, show_result)
 
 
 def review(
@@ -68,76 +126,86 @@ def review(
         str | None, Option(metavar="CANDIDATE", description="Accept another one, such as c3.")
     ] = None,
     guide: Annotated[str | None, Option(metavar="TEXT", description="Try again with this guidance.")] = None,
+    repo: Clone = None,
+    python: options.Python = None,
     max_tokens_total: options.MaxTokens = None,
     max_cost: options.MaxCost = None,
     as_json: options.Json = False,
 ) -> None:
     """List what waits for a person, or decide on one session."""
-    from ...core.results.session import Decision
-    from ...graphs.store import Session
+    flags = dict(locals())
+    from ...core.settings import only_settings
     from .report import show_details
 
-    flags = {"accept": "" if accept else None, "reject": "" if reject else None, "pick": pick, "guide": guide}
-    decisions = [Decision.model_validate({"action": a, "text": t}) for a, t in flags.items() if t is not None]
+    texts = ("" if accept else None, "" if reject else None, pick, guide)
+    decisions: list[tuple[Action, str]] = [
+        (action, text) for action, text in zip(_ACTIONS, texts, strict=True) if text is not None
+    ]
     with reporting_errors(as_json):
         if len(decisions) > 1 or (decisions and not session):
             raise UsageError("give a session, and one of --accept, --reject, --pick and --guide")
         if not session:
-            return _list(as_json, waiting=True, limit=-1)
-        result = Session.find(session).result()
+            _list(as_json, waiting=True, limit=None)
+        result = api.show(session)
     if not decisions:
         if as_json or result.status != "waiting" or not sys.stdin.isatty():
             finish(result, as_json, show_details)
         show_details(console(), result)
-        decisions = _ask()
-    for decision in decisions:
-        _resume(session, decision, as_json, max_tokens_total=max_tokens_total, max_cost=max_cost)
-    return None
+        if not (decisions := _ask()):
+            return
+    from .live import run_session
+
+    settings: dict[str, Any] = only_settings(flags)
+    run_session(
+        lambda listen: api.review(session, *decisions[0], repo=repo, on_progress=listen, **settings), as_json
+    )
 
 
-def apply(session: Id, as_json: options.Json = False) -> None:
+def apply(session: Id, repo: Clone = None, as_json: options.Json = False) -> None:
     """Write a session's patch to the project."""
-    _write(session, as_json, forward=True)
-
-
-def undo(session: Id, as_json: options.Json = False) -> None:
-    """Take an applied patch back."""
-    _write(session, as_json, forward=False)
-
-
-def _list(as_json: bool, *, waiting: bool, limit: int) -> None:
-    from ...core.results.session import SessionList
-    from ...graphs.store import list_sessions
-    from .report import show_sessions
-
-    with reporting_errors(as_json):
-        finish(SessionList(sessions=list_sessions(waiting=waiting, limit=limit)), as_json, show_sessions)
-
-
-def _write(session: str, as_json: bool, *, forward: bool) -> None:
-    from ...graphs import applying
-    from ...graphs.store import Session
     from .report import show_applied
 
     with reporting_errors(as_json):
-        finish((applying.apply if forward else applying.undo)(Session.find(session)), as_json, show_applied)
+        finish(api.apply(session, repo=repo), as_json, show_applied)
 
 
-def _resume(session: str, decision: "Decision | None", as_json: bool, **overrides: object) -> None:
-    from ...graphs import running
+def undo(session: Id, repo: Clone = None, as_json: options.Json = False) -> None:
+    """Take an applied patch back."""
+    from .report import show_applied
+
+    with reporting_errors(as_json):
+        finish(api.undo(session, repo=repo), as_json, show_applied)
+
+
+def _list(as_json: bool, *, waiting: bool, limit: int | None) -> NoReturn:
+    from .report import show_sessions
+
+    with reporting_errors(as_json):
+        finish(api.sessions(waiting=waiting, limit=limit), as_json, show_sessions)
+
+
+def _export(session: str, file: Path) -> None:
     from ...graphs.store import Session
-    from .live import run_session
+    from ..ui.export import export_html
 
-    run_session(lambda listen: running.resume(Session.find(session), decision, listen, **overrides), as_json)
+    page = export_html(Session(session))
+    try:
+        file.write_text(page, "utf-8")
+    except OSError as error:
+        raise UsageError(f"cannot write {file}: {error.strerror}") from error
+    progress(f"Wrote {file}")
 
 
-def _ask() -> list["Decision"]:
-    from ...core.results.session import Decision
+def _pruned(screen: "Console", done: "Pruned") -> None:
+    sessions = f"{len(done.removed)} session{'s' * (len(done.removed) != 1)}"
+    freed = f"Removed {sessions}, and freed {done.freed_bytes / 2**20:,.1f} MB on this machine."
+    screen.print(" ".join([f"Would remove {sessions}.", *done.removed]) if done.dry_run else freed)
+    for why, count in done.kept.items():
+        screen.print(f"Kept {count} of those that {_KEPT[why]}.")
 
-    actions = ("accept", "reject", "pick", "guide", "later")
-    while (action := prompt(f"\n{', '.join(actions)}", default="later")) not in actions:
+
+def _ask() -> list[tuple[Action, str]]:
+    while (answer := prompt(f"\n{', '.join(_ACTIONS)}, later", default="later")) not in (*_ACTIONS, "later"):
         pass
-    if action == "later":
-        return []
-    question = {"pick": "Which candidate", "guide": "Guidance"}.get(action)
-    return [Decision.model_validate({"action": action, "text": prompt(question) if question else ""})]
+    question = {"pick": "Which candidate", "guide": "Guidance"}.get(answer)
+    return [(action, prompt(question) if question else "") for action in _ACTIONS if action == answer]

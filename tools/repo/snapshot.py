@@ -1,21 +1,18 @@
 """A project's files at one moment, kept by content so that a session outlives later edits."""
 
-import hashlib
 import json
 import os
-import sqlite3
 import stat
 import time
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ...core.database import transaction
-from ...core.errors import UsageError, VouchError
-from ...core.home import home, project_key
+from ...core.errors import UsageError
+from ...core.home import project_key
+from ...core.stores import Database
+from .blobs import BLOBS, digest, fetch, get, lease, put
 from .files import list_files
 
 MAX_FILE_BYTES = 100 * 2**20
@@ -24,19 +21,12 @@ MAX_TOTAL_BYTES = 4 * 2**30
 # The new content of each file that a candidate touches; None deletes the file.
 Changes = Mapping[str, bytes | None]
 
-_SCHEMA = """
-CREATE TABLE blobs (id TEXT PRIMARY KEY, data BLOB NOT NULL);
-CREATE TABLE seen (project TEXT PRIMARY KEY, files TEXT NOT NULL)
-"""
+__all__ = ["Changes", "Entry", "Snapshot", "digest", "signature", "take_snapshot"]
 
 
 class Entry(NamedTuple):
     blob: str
     kind: Literal["file", "executable", "link"]
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -52,8 +42,9 @@ class Snapshot:
 
     @classmethod
     def load(cls, snapshot_id: str) -> "Snapshot":
-        with _store() as db:
-            listing, withheld = json.loads(_get(db, snapshot_id))
+        fetch(snapshot_id)
+        with BLOBS.open_local() as db:
+            listing, withheld = json.loads(get(db, snapshot_id))
         return cls(snapshot_id, {path: Entry(*entry) for path, entry in listing.items()}, frozenset(withheld))
 
     def read(self, path: str, changes: Changes | None = None) -> bytes | None:
@@ -63,9 +54,19 @@ class Snapshot:
         return dict(self.read_many([path]))[path] if path in self.entries else None
 
     def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        with _store() as db:
+        with BLOBS.open_local() as db:
             for path in paths:
-                yield path, _get(db, self.entries[path].blob)
+                yield path, get(db, self.entries[path].blob)
+
+    def changed(self, changes: Changes, executable: Collection[str] = ()) -> "Snapshot":
+        """Store and return this snapshot with `changes` on top."""
+        entries = {path: entry for path, entry in self.entries.items() if path not in changes}
+        with BLOBS.open_local() as db:
+            db.exclude("blobs")
+            for path, data in changes.items():
+                if data is not None:
+                    entries[path] = Entry(put(db, data), "executable" if path in executable else "file")
+            return _stored(db, dict(sorted(entries.items())), sorted(self.withheld - changes.keys()))
 
 
 def take_snapshot(root: Path) -> Snapshot:
@@ -75,21 +76,28 @@ def take_snapshot(root: Path) -> Snapshot:
     settled = time.time_ns() - 2 * 10**9
     found, withheld = _stat_files(root)
     entries: dict[str, Entry] = {}
-    with _store() as db:
-        row = db.execute("SELECT files FROM seen WHERE project = ?", [project_key(root)]).fetchone()
-        before: dict[str, list[str]] = json.loads(row[0]) if row else {}
+    with BLOBS.open_local() as db:
+        db.exclude("blobs")
+        rows = db.run("SELECT files FROM seen WHERE project = ?", project_key(root))
+        before: dict[str, list[str]] = json.loads(rows[0][0]) if rows else {}
         now: dict[str, list[str]] = {}
         for path, info in found.items():
             link = stat.S_ISLNK(info.st_mode)
             known, blob = before.get(path, ("", ""))
             if link or known != signature(info):
-                blob = _put(db, _link_target(root, path) if link else _read(root / path))
+                blob = put(db, _link_target(root, path) if link else _read(root / path))
             if info.st_ctime_ns < settled:
                 now[path] = [signature(info), blob]
             entries[path] = Entry(blob, "link" if link else "executable" if info.st_mode & 0o100 else "file")
         if now != before:
-            db.execute("REPLACE INTO seen VALUES (?, ?)", [project_key(root), json.dumps(now)])
-        return Snapshot(_put(db, json.dumps([entries, withheld]).encode()), entries, frozenset(withheld))
+            db.run("REPLACE INTO seen VALUES (?, ?)", project_key(root), json.dumps(now))
+        return _stored(db, entries, withheld)
+
+
+def _stored(db: Database, entries: dict[str, Entry], withheld: list[str]) -> Snapshot:
+    listing = put(db, json.dumps([entries, withheld]).encode())
+    lease(db, listing)
+    return Snapshot(listing, entries, frozenset(withheld))
 
 
 def signature(info: os.stat_result) -> str:
@@ -133,21 +141,3 @@ def _read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
-
-
-def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return transaction(home("stores") / "snapshots.db", _SCHEMA, version=1)
-
-
-def _put(db: sqlite3.Connection, data: bytes) -> str:
-    blob = digest(data)
-    if not db.execute("SELECT 1 FROM blobs WHERE id = ?", [blob]).fetchone():
-        db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [blob, zlib.compress(data, 1)])
-    return blob
-
-
-def _get(db: sqlite3.Connection, blob: str) -> bytes:
-    row = db.execute("SELECT data FROM blobs WHERE id = ?", [blob]).fetchone()
-    if row is None:
-        raise VouchError(f"{home('stores') / 'snapshots.db'} no longer holds this session's files")
-    return zlib.decompress(row[0])

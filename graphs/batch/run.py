@@ -1,0 +1,157 @@
+"""Running a batch: hands out the unfinished items, and gathers what comes of them."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+
+from ...core.errors import BatchCapError, ProviderError, UsageError, VouchError
+from ...core.home import home
+from ...core.results.batch import BatchItem, BatchResult
+from ...core.settings import Settings, load_settings
+from ...core.workers import LOST, spread
+from ..store import UNFINISHED, Session
+from .items import Item, read_items
+from .pool import open_batch
+from .tally import Tally, check_output, standing
+from .work import LIMITS, Failure, Plan, run_item
+
+JOBS = 4
+# After this many items in a row, the provider is taken to be down.
+_PROVIDER_FAILURES = 5
+# A node of a cluster was not started from the user's shell.
+_PASSED_ON = ("VOUCHGRAPH_", "OPENAI_", "GOOGLE_", "GEMINI_", "AWS_", "E2B_", "OTEL_", "PGPASSWORD")
+
+
+def run_batch(
+    file: Path,
+    *,
+    output: Path | None = None,
+    repo: Path = Path(),
+    repos: Path | None = None,
+    name: str = "",
+    jobs: int | None = None,
+    ray: str | None = None,
+    requests_per_minute: float | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+    **flags: object,
+) -> BatchResult:
+    """Run each item of `file` that has no result yet. `flags` are settings; the caps are for the whole batch.
+
+    The same file with the same settings and `name` is the same batch, which goes on where it stopped.
+    """
+    items, refused = read_items(file)
+    plan, settings = _plan(file, repo, repos, name, requests_per_minute, flags)
+    model, embedded = _model(settings)
+    output = output.resolve() if output else home("batches", plan.batch) / "predictions.jsonl"
+    check_output(output, file)
+    pending = [
+        BatchItem(id=item.id or str(line), line=line, status="pending") for line, item in items.items()
+    ]
+    tally, lines = Tally([*pending, *refused], model, output), _sessions(plan, items)
+    left = {
+        session: items[line]
+        for session, line in lines.items()
+        if not session.exists() or tally.record(line, session).status in UNFINISHED
+    }
+    tally.write(UsageError)
+    earlier = len(items) - len(left)
+    progress(f"{len(items)} items on {model}" + (f"; {earlier} were finished earlier" if earlier else ""))
+    for item in refused:
+        progress(f"line {item.line} is refused: {item.reason}")
+
+    stop = _Stop()
+    if left:
+        open_batch(plan.batch)
+        results = spread(
+            partial(run_item, plan),
+            takewhile(lambda _: not stop.reason, left.items()),
+            jobs=jobs or (None if ray else 1 if embedded else JOBS),
+            ray=ray,
+            ordered=False,
+            lost=lambda order: (order[0], Failure(LOST, VouchError)),
+        )
+        try:
+            with closing(results):
+                for done, (session, failure) in enumerate(results, earlier + 1):
+                    item = tally.record(lines[session], session, failure and failure.reason)
+                    why = "" if item.verdict == "verified" else f": {item.reason.partition(chr(10))[0][:160]}"
+                    progress(f"[{done}/{len(items)}] {item.id} {standing(item)}{why}")
+                    stop.consider(failure)
+                    tally.write_now_and_then()
+        finally:
+            tally.write()
+    counts = tally.counts()
+    return BatchResult(
+        batch=plan.batch,
+        items=list(tally.items.values()),
+        counts=counts,
+        earlier=earlier,
+        usage=tally.usage(),
+        predictions=str(output),
+        stopped=stop.reason,
+        exit_code=3 if stop.outside else 0 if counts.keys() == {"verified"} else 1,
+    )
+
+
+class _Stop:
+    """Whether to hand out no more items, and whether something outside broke."""
+
+    def __init__(self) -> None:
+        self.reason: str | None = None
+        self.outside = False
+        self._in_a_row = 0
+
+    def consider(self, failure: Failure | None) -> None:
+        self._in_a_row = self._in_a_row + 1 if failure and failure.kind is ProviderError else 0
+        if failure:
+            self.outside |= failure.kind.exit_code == 3
+            if failure.kind is BatchCapError or self._in_a_row == _PROVIDER_FAILURES:
+                self.reason = self.reason or failure.reason
+
+
+def _plan(
+    file: Path, repo: Path, repos: Path | None, name: str, rate: float | None, flags: dict[str, object]
+) -> tuple[Plan, Settings]:
+    flags = {flag: value for flag, value in flags.items() if value is not None}
+    settings = load_settings(None, **flags)
+    if settings.python and os.sep in settings.python:
+        flags["python"] = os.path.abspath(os.path.expanduser(settings.python))
+    if rate is not None and not rate >= 0.01:
+        raise UsageError("--requests-per-minute must be at least 0.01")
+    file = Path.cwd() / "-" if str(file) == "-" else file.resolve()
+    batch = _id(str(file), name, settings.model_dump(exclude=LIMITS, exclude_defaults=True))
+    variables = {key: value for key, value in os.environ.items() if key.startswith(_PASSED_ON)}
+    if variables.get("VOUCHGRAPH_HOME"):
+        variables["VOUCHGRAPH_HOME"] = str(home())
+    return Plan(
+        batch, file.parent, repo.resolve(), repos and repos.resolve(), flags, rate, variables
+    ), settings
+
+
+def _model(settings: Settings) -> tuple[str, bool]:
+    """A missing key or price is told once, here, and not by every item."""
+    from ...agents.models import MemoryJournal, open_model
+
+    model = open_model(settings, MemoryJournal(), lambda _: None)
+    return model.name, model.embedded
+
+
+def _sessions(plan: Plan, items: dict[int, Item]) -> dict[Session, int]:
+    """An item keeps its session when lines are added or moved, and gets another when it is edited."""
+    copies = Counter[Item]()
+    lines: dict[Session, int] = {}
+    for line, item in items.items():
+        copies[item] += 1
+        repo = str(plan.repo) if item.issue and not item.repo else None
+        lines[Session(_id(plan.batch, item.model_dump(exclude_none=True), repo, copies[item]))] = line
+    return lines
+
+
+def _id(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:14]
