@@ -24,7 +24,7 @@ _KEY_FILE = re.compile(
     re.IGNORECASE,
 )
 _DATA = r"(\.(json|ya?ml|toml|ini|cfg|txt))?$"
-# Themes, lexers and tokenizers have tokens too, always many. So the plural needs a word about access, or none.
+# Themes, lexers and tokenizers have tokens too. So the plural counts alone, or after a word about access.
 _ACCESS = r"(access|api|auth|oauth2?|bearer|refresh|session|secret|login|user|bot)"
 _NAMED_AFTER_KEYS = re.compile(
     rf"((^|[._-])(secrets?|credentials?|token|api[_-]?keys?|{_ACCESS}[._-]?tokens?)|^\.?tokens){_DATA}",

@@ -5,21 +5,19 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from ...repo.files import looks_like_test
 from ...repo.patches import changed_lines
 from ...repo.snapshot import Changes, Snapshot
 from ...repo.source import parse_python, source_text
+from ...repo.testing import is_test
 from ...retrieval.symbols import find_symbols
-from .reach import suite_files
 
 _RUNNER_SETTINGS = re.compile(
     r"(^|/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
     r"|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$"
 )
 _SOURCE = re.compile(r"\.(py|sh|[cm]?[jt]sx?)$")
-_HOLDS_TESTS = re.compile(rb"def test|TestCase|pytest")
 _DOCTEST = re.compile(r"""^[ \t]*>>> .*(?:\n[ \t]*(?!>>>|"{3}|'{3}|`{3})\S.*)*""", re.MULTILINE)
 _DIRECTIVE = re.compile(
     r"#\s*(?:type:\s*ignore|mypy:|pyright:)|@no_type_check|@ts-(?:ignore|nocheck|expect-error)"
@@ -42,26 +40,8 @@ def code_only(snapshot: Snapshot, changes: Changes) -> dict[str, bytes | None]:
     return {
         path: data
         for path, data in changes.items()
-        if not (_is_test(snapshot, path) or _RUNNER_SETTINGS.search(path) or shadows(path))
+        if not (is_test(snapshot, path) or _RUNNER_SETTINGS.search(path) or shadows(path))
     }
-
-
-def _is_test(snapshot: Snapshot, path: str) -> bool:
-    """A module with a test's name, such as ab_test.py, is code if it holds no test and code imports it."""
-    if "test" in path and not looks_like_test(path) and path in suite_files(snapshot):
-        return True
-    if (
-        not looks_like_test(path)
-        or not path.endswith(".py")
-        or _HOLDS_TESTS.search(snapshot.read(path) or b"def test")
-    ):
-        return looks_like_test(path)
-    stem = re.escape(Path(path).stem.encode(errors="replace"))
-    imports = re.compile(rb"^[ \t]*(?:from|import) .*\b%b\b" % stem, re.MULTILINE)
-    code = (other for other in snapshot.entries if other.endswith(".py") and not looks_like_test(other))
-    return "tests" in Path(path).parts[:-1] or not any(
-        imports.search(text) for _, text in snapshot.read_many(code)
-    )
 
 
 def edited_doctest(snapshot: Snapshot, changes: Changes) -> str | None:

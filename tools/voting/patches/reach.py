@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from ...repo.patches import changed_lines
 from ...repo.snapshot import Changes, Snapshot
+from ...repo.testing import suite_files
 from ...retrieval.symbols import find_symbols
 
 # In a larger project nearly every test imports nearly every module, so the closest files stand for them.
@@ -15,22 +16,8 @@ SMALL_SUITE = 40
 _CLOSEST = 10
 _SAMPLED = 3
 
-_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests?)\.py$")
-_MAYBE_TEST_FILE = re.compile(r"(^|/)test\w+\.py$")
 _IMPORT = re.compile(rb"\n[ \t]*(?:from|import) [^\n(]*(?:\([^)]*)?")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
-
-
-def suite_files(snapshot: Snapshot) -> list[str]:
-    folder = runner_folder(snapshot)
-    named = [path for path in snapshot.entries if "test" in path and path.startswith(folder)]
-    unsure = [path for path in named if _MAYBE_TEST_FILE.search(path) and not is_test_name(path)]
-    cases = {path for path, text in snapshot.read_many(unsure) if b"TestCase" in text and b"def test" in text}
-    return [path for path in named if path in cases or is_test_name(path)]
-
-
-def is_test_name(path: str) -> bool:
-    return bool(_TEST_FILE.search(path))
 
 
 def has_tests(snapshot: Snapshot) -> bool:
@@ -45,11 +32,6 @@ def unittest_names(snapshot: Snapshot) -> list[str]:
 
 def is_large(snapshot: Snapshot) -> bool:
     return len(suite_files(snapshot)) > SMALL_SUITE
-
-
-def runner_folder(snapshot: Snapshot) -> str:
-    """`tests/` where Django's own runner is in use, which finds no test elsewhere; else nothing."""
-    return "tests/" if b"django" in (snapshot.read("tests/runtests.py") or b"") else ""
 
 
 def files_to_sample(snapshot: Snapshot, pool: Sequence[Changes], edited: Sequence[str] = ()) -> list[str]:

@@ -29,7 +29,7 @@ _line = TypeAdapter(tuple[str, Status, str])
 _PYTEST_AND_ITS_NEEDS = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
 # Where our own environment stands in for the project's, these would take several times pytest's own start.
 _WITHOUT_OUR_PLUGINS = "-p no:langsmith_plugin -p no:huggingface_hub -p no:platformdirs"
-_has_pytest: dict[str, Literal["own", "lent", "none"]] = {}
+_has_pytest: dict[tuple[str, str], Literal["own", "lent", "none"]] = {}
 
 
 class Selection(Record):
@@ -111,7 +111,8 @@ def checked(done: Completed) -> Completed:
 
 def pytest_source(space: Workspace) -> Literal["own", "lent", "none"]:
     """A project without pytest borrows ours, where its Python is new enough for it."""
-    if space.python not in _has_pytest:
+    key = space.python, space.project.sandbox.identity
+    if key not in _has_pytest:
         question = (
             "import sys, importlib.util as u; print(bool(u.find_spec('pytest')), sys.version_info >= (3, 11))"
         )
@@ -121,8 +122,8 @@ def pytest_source(space: Workspace) -> Literal["own", "lent", "none"]:
                 f"{space.python} does not run in the sandbox; use --python: {done.stderr[-500:]}"
             )
         own, new_enough = done.stdout.split()[-2:]
-        _has_pytest[space.python] = "own" if own == "True" else "lent" if new_enough == "True" else "none"
-    return _has_pytest[space.python]
+        _has_pytest[key] = "own" if own == "True" else "lent" if new_enough == "True" else "none"
+    return _has_pytest[key]
 
 
 def _lent_pytest() -> Path:

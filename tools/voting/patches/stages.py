@@ -9,8 +9,9 @@ from filelock import FileLock
 from ....core.home import home, project_key
 from ...repo.project import Project
 from ...repo.snapshot import Changes, digest, signature
+from ...repo.testing import runner_folder
 from ...repo.workspace import Workspace, workspace
-from .reach import runner_folder, unittest_names
+from .reach import unittest_names
 from .recording import PYTEST, Selection, SuiteRun, pytest_source, record
 
 COMMAND = "the test command"
@@ -67,7 +68,7 @@ def run_unpatched(project: Project, stage: Stage) -> SuiteRun:
     outside = [*environment.interpreter.site_packages, *(project.root / p for p in environment.products)]
     outside += [project.root / path for path in environment.linked]
     stamps = [signature(path.stat()) for path in outside if path.exists()]
-    key = [project.snapshot.id, str(environment.interpreter.executable), stamps, project.sandbox.name]
+    key = [project.snapshot.id, str(environment.interpreter.executable), stamps, project.sandbox.identity]
     key += [repr(stage), settings.test, settings.setup, settings.test_timeout]
     file = home("cache", "tests", project_key(project.root)) / digest(json.dumps(key).encode())
     with FileLock(f"{file}.lock"):

@@ -6,18 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ....core.results.base import Record
-from ...repo.files import looks_like_test
+from ...repo.files import is_test_name, looks_like_test
 from ...repo.project import Project
 from ...repo.snapshot import Changes
-from .reach import (
-    files_to_sample,
-    has_tests,
-    is_large,
-    is_test_name,
-    runner_folder,
-    suite_files,
-    tests_reaching,
-)
+from ...repo.testing import runner_folder, suite_files
+from .reach import files_to_sample, has_tests, is_large, tests_reaching
 from .recording import Selection, Status, SuiteRun
 from .stages import COMMAND, Stage, run_stage, run_unpatched
 

@@ -17,9 +17,9 @@ from ...repo.files import looks_like_test
 from ...repo.project import Project
 from ...repo.snapshot import Changes, Snapshot
 from ...repo.source import parse_python
+from ...repo.testing import runner_folder
 from ...repo.workspace import workspace
 from .claims import Claim, instrument, new_tests, tests_in
-from .reach import runner_folder
 from .recording import record
 from .stages import Stage
 from .suite import quick_seconds
