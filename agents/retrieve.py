@@ -9,7 +9,7 @@ _FILES = 8
 
 
 def retrieve(state: State, context: Context) -> Update:
-    request = state.request
+    request = context.request
     found = locate(state.issue, Path(request.root), k=_FILES, method=request.settings.retriever).files
     # Guidance may come after a file was moved, and the session's own copy is the one that counts.
     moved = [file for file in state.files if not Path(request.root, file.path).exists()]

@@ -62,9 +62,13 @@ def test_the_waiting_one_is_decided_and_applied_to_a_clone(project):
 
 
 def test_the_waiting_one_takes_guidance(server, project):
+    server.script = lambda request: "I cannot tell."
+
     _, result = run_json("review", WAITING, "--guide", "Return the bound.", "--repo", project)
 
-    assert result["verdict"] == "verified"
+    assert (result["verdict"], result["decisions"][0]["text"]) == ("failed", "Return the bound.")
+    assert all("Return the bound." in request.text for request in server.requests)
+    assert any("def clamp" in request.text for request in server.requests)
 
 
 def test_the_applied_one_can_still_be_undone(stores, project):
