@@ -6,7 +6,7 @@ Each function imports its engine when it is called, so that importing this costs
 from ...core.errors import UsageError, VouchError
 from .checks import WORKING_TREE, cite, locate, typecheck, vote
 from .given import Text
-from .law import law_import, law_stats, law_sync
+from .law import law_import, law_pairs, law_stats, law_sync, law_train
 from .runs import ask, fix, repair, solve
 from .stored import apply, cancel, resume, review, sessions, show, undo
 from .upkeep import (
@@ -32,8 +32,10 @@ __all__ = [
     "history_import",
     "history_list",
     "law_import",
+    "law_pairs",
     "law_stats",
     "law_sync",
+    "law_train",
     "locate",
     "mcp_install",
     "repair",

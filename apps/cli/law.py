@@ -7,8 +7,10 @@ import typer
 from typer import Argument, Option
 
 from . import law_training, options
-from .cite import Law, parse_day
-from .output import finish, plain, progress, reporting_errors
+from .batch import Jobs, Ray
+from .cite import Law
+from .law_training import say
+from .output import finish, plain, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -25,13 +27,17 @@ def import_files(
     as_of: Annotated[
         str | None, Option(metavar="YYYY-MM-DD", description="The day on which the files were current.")
     ] = None,
+    jobs: Jobs = None,
+    ray: Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Import statutes and decisions from official files or JSON Lines. Repeating it changes nothing."""
     with reporting_errors(as_json):
-        from ...tools.law.importer import import_paths
+        from .. import api
+        from .live import stoppable
 
-        result = import_paths(law, paths, as_of=parse_day(as_of, "--as-of"), progress=progress)
+        with stoppable(lambda: "stopped; the store holds all of this import or none of it"):
+            result = api.law_import(law, paths, as_of=as_of, jobs=jobs, ray=ray, on_progress=say)
     finish(result, as_json, _render_import)
 
 
@@ -49,9 +55,9 @@ def sync(
 ) -> None:
     """Download the current statutes from the official source and import them. Run it again to resume."""
     with reporting_errors(as_json):
-        from ...tools.law.sync import sync_law
+        from .. import api
 
-        result = sync_law(law, act or [], source, progress)
+        result = api.law_sync(law, acts=act or [], source=source, on_progress=say)
     finish(result, as_json, _render_import, ok=not result.refused_count)
 
 
@@ -64,9 +70,9 @@ def stats(
 ) -> None:
     """Show which acts, dates and decisions the store covers."""
     with reporting_errors(as_json):
-        from ...tools.law.store.stats import store_stats
+        from .. import api
 
-        result = store_stats(law)
+        result = api.law_stats(law)
     finish(result, as_json, _render_stats)
 
 

@@ -18,26 +18,26 @@ Preset = Annotated[str, Option(metavar="small|paper", description="The base mode
 Base = Annotated[str | None, Option(description="Another causal model: a Hugging Face id, or a folder.")]
 Epochs = Annotated[float | None, Option(description="Passes over the pairs; a fraction will do.")]
 Stop = Annotated[
-    int | None, Option(min=1, metavar="STEP", description="Finish early; a resumed run takes it too.")
+    int | None, Option(ge=1, metavar="STEP", description="Finish early; a resumed run takes it too.")
 ]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, description="The same seed gives the same result.")]
+Seed = Annotated[int, Option(description="The same seed gives the same result.")]
 
 
 def pairs(
     law: Law,
     out: Annotated[Path, Option(description="The folder for train.jsonl and test.jsonl.")] = Path("pairs"),
     seed: Seed = 0,
-    decisions: Annotated[int, Option(min=1, max=10**9, description="At most this many decisions.")] = 10_000,
+    decisions: Annotated[int, Option(description="At most this many decisions.")] = 10_000,
     held_out: Annotated[float, Option(description="The share of decisions that go to test.jsonl.")] = 0.1,
-    before: Annotated[int, Option(min=0, description="Characters of text before the citation.")] = 300,
-    after: Annotated[int, Option(min=0, description="Characters of text after it.")] = 150,
+    before: Annotated[int, Option(description="Characters of text before the citation.")] = 300,
+    after: Annotated[int, Option(description="Characters of text after it.")] = 150,
     as_json: options.Json = False,
 ) -> None:
     """Make preference pairs from the store's decisions: a real citation against a corrupted one."""
     with reporting_errors(as_json):
-        from ...tools.law.pairs.make import export_pairs
+        from .. import api
 
-        result = export_pairs(
+        result = api.law_pairs(
             law,
             out,
             seed=seed,
@@ -45,7 +45,7 @@ def pairs(
             held_out=held_out,
             before=before,
             after=after,
-            progress=progress,
+            on_progress=say,
         )
     finish(result, as_json, _render_pairs)
 
@@ -68,14 +68,28 @@ def train(
 ) -> None:
     """Train a model to prefer real citations, by DPO with LoRA. Run it again to resume."""
     with reporting_errors(as_json):
-        from ...tools.law.training import run
-        from ...tools.law.training.recipes import recipe
+        from .. import api
+        from .live import stoppable
 
-        chosen = recipe(
-            preset, base=base, epochs=epochs, learning_rate=learning_rate, beta=beta, rank=rank, seed=seed
-        )
-        result = run.train(source, out, chosen, stop_at, progress)
+        with stoppable(lambda: "stopped; the same command goes on from the last checkpoint"):
+            result = api.law_train(
+                source,
+                out,
+                preset=preset,
+                base=base,
+                epochs=epochs,
+                learning_rate=learning_rate,
+                beta=beta,
+                rank=rank,
+                seed=seed,
+                stop_at=stop_at,
+                on_progress=say,
+            )
     finish(result, as_json, render_training)
+
+
+def say(_step: str, text: str) -> None:
+    progress(text)
 
 
 def _render_pairs(console: "Console", result: "PairsResult") -> None:

@@ -1,4 +1,4 @@
-"""Training on some courts' decisions, and judging pairs from decisions that neither model nor store has seen."""
+"""Training on some decisions, and judging pairs from others that neither the model nor the store has seen."""
 
 import hashlib
 from collections.abc import Callable

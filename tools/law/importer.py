@@ -1,43 +1,48 @@
 """`law import`: from files to a new state of the store, all at once or not at all."""
 
-import hashlib
-import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import chain, islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ...core.errors import UsageError, VouchError
 from ...core.results.cite import ImportResult, Refusal
-from .cases import case_key
-from .extract import extract
 from .formats import Item, Origin, read_paths
 from .merge import merge
-from .records import Card, Decision, Edition, History, provision
-from .store import Store, open_store, sql
+from .records import Card, Decision, Edition, History
+from .rows import Batch, rows
+from .store import Store, open_store, segments, sql
 from .store.book import write_book
 from .store.layout import publish
 from .store.reader import store_folder
-from .store.segments import COLUMNS, write_segments
 
 Progress = Callable[[str], None]
 
 _LISTED = 200
-_OPENING, _AROUND, _GIST = 2000, 300, 8000
+# About a second of a worker's time. A decision without words counts as `_BARE` characters.
+BATCH_CHARACTERS, _BARE = 2_000_000, 200
 
 
 def import_paths(
-    law: str, paths: list[Path], *, as_of: date | None = None, progress: Progress = lambda _: None
+    law: str,
+    paths: list[Path],
+    *,
+    as_of: date | None = None,
+    jobs: int | None = None,
+    ray: str | None = None,
+    progress: Progress = lambda _: None,
 ) -> ImportResult:
     """Import files and folders into the user's store. `as_of` is the day on which they were current."""
     if as_of and as_of > date.today():
         raise UsageError(f"--as-of {as_of} is in the future")
     with open_store(law) as store:
         origin = Origin(law, as_of, store.as_of)
-    return import_items(law, read_paths(paths, origin, progress), progress=progress)
+    return import_items(law, read_paths(paths, origin, progress), jobs=jobs, ray=ray, progress=progress)
 
 
 def import_items(
@@ -46,27 +51,46 @@ def import_items(
     *,
     folder: Path | None = None,
     bundled: bool = True,
+    jobs: int | None = None,
+    ray: str | None = None,
     progress: Progress = lambda _: None,
 ) -> ImportResult:
-    """Import what readers produced. Imports into one store take turns; readers are never held up."""
-    folder = folder or store_folder(law)
-    folder.mkdir(parents=True, exist_ok=True)
+    """Import what readers produced, with `jobs` processes here or on the cluster at `ray`."""
+    folder, tally = folder or store_folder(law), _Tally()
+    with writing(law, folder, bundled=bundled, progress=progress) as (store, db, staging):
+        writer = segments.SegmentWriter(db, folder, staging, store.manifest)
+        with closing(rows(_batches(store, items, tally, progress), jobs, ray)) as done:
+            lines = chain.from_iterable(done)
+            for first in lines:
+                part = chain([first], islice(lines, segments.SEGMENT - 1))
+                with sql.as_table(part, segments.COLUMNS, staging / "incoming.jsonl") as table:
+                    writer.add(table)
+        return _finish(store, db, writer, tally, staging, progress)
+
+
+@contextmanager
+def writing(
+    law: str, folder: Path, *, bundled: bool, progress: Progress
+) -> Generator[tuple[Store, sql.Connection, Path]]:
+    """The store, a database to work in, and a folder for new files. Writers take turns."""
     lock, staging = FileLock(folder / "import.lock"), folder / "staging"
     try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        progress("waiting for another import")
-        lock.acquire()
-    try:
-        shutil.rmtree(staging, ignore_errors=True)
-        staging.mkdir()
-        with open_store(law, folder, bundled=bundled) as store, sql.connect(folder, staging / "work") as db:
-            return _import(store, db, items, staging, progress)
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            progress("waiting for another import")
+            lock.acquire()
+        try:
+            shutil.rmtree(staging, ignore_errors=True)
+            staging.mkdir()
+            with open_store(law, folder, bundled=bundled) as store, sql.connect(folder, staging) as db:
+                yield store, db, staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+            lock.release()
     except OSError as error:
         raise VouchError(f"nothing was imported: {error}") from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        lock.release()
 
 
 @dataclass
@@ -79,11 +103,15 @@ class _Tally:
     files: int = 0
 
 
-def _import(
-    store: Store, db: sql.Connection, items: Iterable[Item], staging: Path, progress: Progress
+def _finish(
+    store: Store,
+    db: sql.Connection,
+    writer: segments.SegmentWriter,
+    tally: _Tally,
+    staging: Path,
+    progress: Progress,
 ) -> ImportResult:
-    tally, manifest = _Tally(), store.manifest
-    sql.load(db, "incoming", COLUMNS, _decision_rows(store, items, tally, progress), staging)
+    manifest = store.manifest
     if not tally.book and not tally.decisions:
         causes = [f"{r.where}: {r.reason}" for r in tally.refused[:5]] or [
             f"no file is in a format of --law {store.law}"
@@ -96,7 +124,7 @@ def _import(
         name = manifest.new_name("book")
         if write_book(db, staging / name, acts, lives, earlier):
             manifest.book = name
-    added = write_segments(db, store.folder, staging, manifest, progress)
+    added = writer.finish(progress)
     publish(store.folder, staging, manifest)
     return ImportResult(
         law=store.law,
@@ -111,19 +139,22 @@ def _import(
     )
 
 
-def _decision_rows(
-    store: Store, items: Iterable[Item], tally: _Tally, progress: Progress
-) -> Iterator[dict[str, object]]:
+def _batches(store: Store, items: Iterable[Item], tally: _Tally, progress: Progress) -> Iterator[Batch]:
     """Stream the decisions, which may not fit in memory, and set everything else aside."""
-    names, unseen = store.names, set[str]()
+    names, keys = store.names, store.keys | {key: key for key in store.acts}
+    waiting, size, unseen = list[Decision](), 0, set[str]()
     for item in items:
         if isinstance(item, Decision):
+            if waiting and (unseen or size >= BATCH_CHARACTERS):
+                yield Batch(store.law, names, keys, waiting)
+                waiting, size = [], 0
             if unseen:
                 names, unseen = names | unseen, set[str]()
+            waiting.append(item)
+            size += _BARE + len(item.text or "") + len(item.summary or "")
             tally.decisions += 1
             if tally.decisions % 10_000 == 0:
                 progress(f"read {tally.decisions:,} decisions")
-            yield _row(store, item, names)
         elif isinstance(item, Refusal):
             tally.refused_count += 1
             tally.refused += [item] if len(tally.refused) < _LISTED else []
@@ -134,33 +165,5 @@ def _decision_rows(
         else:
             tally.book.append(item)
             unseen |= {item.act.name} - names
-
-
-def _row(store: Store, decision: Decision, names: frozenset[str]) -> dict[str, object]:
-    cites, text = decision.cites, decision.text or ""
-    places: list[int] = []
-    if cites is None:
-        mentions = extract(decision.references or text, store.law, names)
-        cited = [(m.act, m.article, m.start) for m in mentions if m.act and m.article and not m.implied]
-        cites = [(act, article) for act, article, _ in cited]
-        places = [] if decision.references else [start for _, _, start in cited]
-    row: dict[str, object] = {
-        "id": decision.id,
-        "date": decision.date,
-        "court": decision.court,
-        "name": decision.name,
-        "numbers": sorted({case_key(number) for number in decision.numbers}),
-        "cites": sorted({provision(store.key(act), article) for act, article in cites}),
-        "gist": (decision.summary or _gist(text, places))[:_GIST] or None,
-        "text": text or None,
-    }
-    return row | {"digest": hashlib.blake2b(repr(row).encode(), digest_size=12).hexdigest()}
-
-
-def _gist(text: str, places: list[int]) -> str:
-    """Stand in for a headnote: the opening, and the words around each citation."""
-    pieces, reached = [text[:_OPENING]], _OPENING
-    for place in places:
-        pieces.append(text[max(reached, place - _AROUND) : place + _AROUND])
-        reached = max(reached, place + _AROUND)
-    return re.sub(r"\s+", " ", " ".join(pieces)).strip()
+    if waiting:
+        yield Batch(store.law, names, keys, waiting)

@@ -10,10 +10,10 @@ import pytest
 
 from support.law import ACT, decision, holdings, import_rows, look_up, provisions, status, write_rows
 from vouchgraph.core.errors import UsageError, VouchError
+from vouchgraph.tools.law.answers.basis import find_basis
 from vouchgraph.tools.law.check import check_text
 from vouchgraph.tools.law.importer import import_items, import_paths
 from vouchgraph.tools.law.records import Decision
-from vouchgraph.tools.law.relevance.search import search
 from vouchgraph.tools.law.store import open_store, segments
 from vouchgraph.tools.law.store.reader import store_folder
 
@@ -46,8 +46,8 @@ def test_decisions_are_found_across_segments_and_untouched_ones_stay(tmp_path, m
     import_rows(tmp_path, "kr", [decision(4, "2"), decision(5, "2")])
     with open_store("kr") as store:
         assert store.manifest.segments[0] == full
-        assert [segment.decisions for segment in store.manifest.segments] == [2, 2, 1]
-        assert {found.id for found in search(store, "선박 충돌")[1]} == {"4", "5"}
+        assert [segment.decisions for segment in store.manifest.segments] == [2, 1, 2]
+        assert {found.id for found in find_basis(store, "선박 충돌", None).precedents} == {"4", "5"}
 
 
 def test_bad_rows_are_listed_and_the_rest_come_in(tmp_path):
@@ -88,7 +88,7 @@ def test_another_process_reads_during_an_import_and_an_open_reader_outlives_it(t
 
     with open_store("kr") as reader:
         import_items("kr", items())
-        assert [found.id for found in search(reader, "임대차 보증금")[1]] == ["1"]
+        assert [found.id for found in find_basis(reader, "임대차 보증금", None).precedents] == ["1"]
     assert seen == [b"1"]
     assert holdings("kr").decisions == 2
 

@@ -18,17 +18,19 @@ from .passages import Passage, passages
 def export_pairs(
     law: str,
     out: Path,
-    *,
-    seed: int = 0,
-    decisions: int = 10_000,
-    held_out: float = 0.1,
-    before: int = 300,
-    after: int = 150,
-    progress: Callable[[str], None] = lambda _: None,
+    seed: int,
+    decisions: int,
+    held_out: float,
+    around: tuple[int, int],
+    progress: Callable[[str], None],
 ) -> PairsResult:
     """Write pairs from a seeded sample of the store's decisions. No decision is in both files."""
+    if not 0 <= held_out < 1:
+        raise UsageError("--held-out is a share, from 0 to below 1")
+    if not 0 < decisions < 2**63 or min(around) < 0:
+        raise UsageError("--decisions must be a number above 0, and --before and --after at least 0")
     with open_store(law) as store:
-        pairs = make_pairs(store, _sample(store, decisions, seed), seed, before, after, progress)
+        pairs = make_pairs(store, _sample(store, decisions, seed), seed, *around, progress)
     if not pairs:
         raise UsageError(
             f"the {law} store has no dated decision whose text cites a provision that it holds;"

@@ -26,8 +26,7 @@ class Rows:
     def of(self, keys: Iterable[Any]) -> dict[Any, list[Row]]:
         keys = list(keys)
         if not self._whole and (missing := {key for key in keys if key not in self._rows}):
-            listed = ", ".join(str(key) if isinstance(key, int) else sql.literal(key) for key in missing)
-            self._read(f"{self._key} IN ({listed})")
+            self._read(f"{self._key} IN ({sql.literals(missing)})")
         return {key: self._rows[key] for key in keys}
 
     def preload(self) -> None:
@@ -134,7 +133,6 @@ class Book:
 class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.edges = Rows(store, "edges", "doc", "provision, year")
         self.counts = Rows(store, "counts", "provision", "year, n")
         self.pairs = Rows(store, "pairs", "provision", "partner, year, n")
         names = store.decisions - store.described
@@ -161,7 +159,7 @@ class Index:
         terms = {term for terms in self.terms(["", *questions]) for term in terms}
         for postings in (self.decisions, self.provisions):
             postings.fetch(terms)
-        for rows in (self.edges, self.counts, self.pairs):
+        for rows in (self.counts, self.pairs):
             rows.preload()
 
 

@@ -48,7 +48,7 @@ class Evidence:
         )
         named = decisions.match("name", terms).best(_BY_NAME)
         by_part = [] if neighbours else [decisions.match("gist", part).best(_BY_PART) for part in part_terms]
-        self.edges = self._index.edges.of({doc for docs in (self.similar, named, *by_part) for doc in docs})
+        self.edges = store.edges({doc for docs in (self.similar, named, *by_part) for doc in docs})
         self._votes = self._vote(self.similar, 2, timed=False)
         self._close = _scaled(self._vote(self.similar, 6, timed=False))
         self._timed = _scaled(self._vote(self.similar, 3, timed=True))

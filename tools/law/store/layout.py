@@ -13,7 +13,10 @@ from pathlib import Path
 
 from ....core.errors import UsageError, VouchError
 
-FORMAT = 1
+# Segments that were written in format 1 have `edges.parquet` in place of `edges.bin`, and stay as they are.
+FORMAT = 2
+# A decision's `doc` is its segment's serial number, followed by its place there in this many bits.
+ROW_BITS = 24
 BUNDLED = Path(__file__).parents[1] / "bundled"
 # A reader that began before an import goes on with the old files, so they outlive it by this many seconds.
 _GRACE = 3600
@@ -43,6 +46,10 @@ class Manifest:
         return {segment.name for segment in self.segments} | ({self.book} if self.book else set[str]())
 
 
+def serial_of(name: str) -> int:
+    return int(name.rpartition("-")[2])
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / "manifest.json"
     try:
@@ -59,17 +66,26 @@ def read_manifest(folder: Path) -> Manifest:
 def publish(folder: Path, staging: Path, manifest: Manifest) -> None:
     """Move the new files in, and make `manifest` the current one. The caller holds the writer's lock."""
     before = read_manifest(folder).names()
-    for name in manifest.names() - before:
+    new, draft = manifest.names() - before, staging / "manifest.json"
+    draft.write_text(json.dumps({"format": FORMAT, **asdict(manifest)}))
+    # A disk may report only now that it is full, and a power cut must not leave a manifest without its files.
+    _flush(draft, *(path for name in new for path in (*(staging / name).iterdir(), staging / name)))
+    for name in new:
         shutil.rmtree(folder / name, ignore_errors=True)  # left by an import that was killed just here
         (staging / name).rename(folder / name)
     for name in before - manifest.names():
         os.utime(folder / name)
-    draft = staging / "manifest.json"
-    with draft.open("w") as stream:
-        json.dump({"format": FORMAT, **asdict(manifest)}, stream)
-        stream.flush()
-        os.fsync(stream.fileno())
+    _flush(folder)
     draft.replace(folder / "manifest.json")
     for old in (*folder.glob("book-*"), *folder.glob("decisions-*")):
         if old.name not in manifest.names() and time.time() - old.stat().st_mtime > _GRACE:
             shutil.rmtree(old, ignore_errors=True)
+
+
+def _flush(*paths: Path) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,6 +1,6 @@
 """Reading one jurisdiction: the imported acts, the bundled ones behind them, and the decisions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from datetime import date
@@ -13,7 +13,8 @@ from ....core.results.cite import Holdings, Source
 from ..jurisdictions import fold, jurisdiction
 from ..records import Act, Life
 from . import sql
-from .layout import BUNDLED, read_manifest
+from .edges import FILE, Edge, read_edges
+from .layout import BUNDLED, ROW_BITS, read_manifest, serial_of
 
 _BOOK_TABLES = {"acts": "acts", "lives": "lives", "provision_terms": "terms"}
 
@@ -43,6 +44,27 @@ class Store:
         if name in _BOOK_TABLES:
             return sql.parquet([self.folder / str(self.manifest.book) / f"{_BOOK_TABLES[name]}.parquet"])
         return sql.parquet(self.folder / part.name / f"{name}.parquet" for part in self.manifest.segments)
+
+    def edges(self, docs: Iterable[int]) -> dict[int, list[Edge]]:
+        """What these decisions cite. The time does not grow with the store."""
+        found, wanted = dict[int, list[Edge]](), defaultdict[int, list[int]](list)
+        for doc in docs:
+            found[doc] = []
+            wanted[doc >> ROW_BITS].append(doc)
+        for serial, group in wanted.items():
+            segment = self.folder / self._segments[serial]
+            if (older := segment / "edges.parquet").exists():
+                query = f"SELECT doc, provision, year FROM {sql.parquet([older])}"
+                for doc, node, year in self.rows(f"{query} WHERE doc IN ({', '.join(map(str, group))})"):
+                    found[doc].append((node, year))
+            else:
+                places = (doc - (serial << ROW_BITS) for doc in group)
+                found.update(zip(group, read_edges(segment / FILE, places), strict=True))
+        return found
+
+    @cached_property
+    def _segments(self) -> dict[int, str]:
+        return {serial_of(part.name): part.name for part in self.manifest.segments}
 
     @cached_property
     def names(self) -> frozenset[str]:

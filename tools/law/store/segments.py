@@ -1,13 +1,15 @@
-"""Writing decisions, in segments of bounded size that each carry their own part of the graph and its indexes.
+"""Writing decisions, in segments of bounded size, so that memory does not grow with an import.
 
-An import rewrites only the segments whose decisions it changes, and a last one that is still small.
+An import rewrites only the segments whose decisions it changes, and those that are still small.
 """
 
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from . import sql
-from .layout import Manifest, Segment
+from .indexes import index_segment
+from .layout import ROW_BITS, Manifest, serial_of
 
 COLUMNS = {
     "id": "VARCHAR",
@@ -22,76 +24,96 @@ COLUMNS = {
 }
 SEGMENT = 250_000
 _SMALL = 20_000
-_PARTNERS = 64
 _FIELDS = ", ".join(COLUMNS)
 # The same decision often comes twice, from an index and in full. The fuller record wins in either order.
 _FULLNESS = "((text NOT NULL)::INT * 4 + (gist NOT NULL)::INT * 2 + (date NOT NULL)::INT)"
 
 
-def write_segments(
-    db: sql.Connection, folder: Path, staging: Path, manifest: Manifest, progress: Callable[[str], None]
-) -> int:
-    """Add the table `incoming` to `manifest`, and return how many of its decisions were new or changed."""
-    db.execute(f"""
-        CREATE TABLE fresh AS SELECT id, best.row, best.digest, best.fullness FROM (
-            SELECT id, max({{'fullness': {_FULLNESS}, 'row': rowid, 'digest': digest}}) AS best
-            FROM incoming GROUP BY id)""")
-    tables = {
-        part.name: sql.parquet([folder / part.name / "decisions.parquet"]) for part in manifest.segments
-    }
-    for table in tables.values():
-        db.execute(f"""
-            DELETE FROM fresh USING (SELECT id, digest, {_FULLNESS} AS fullness FROM {table}) held
-            WHERE held.id = fresh.id AND (held.digest = fresh.digest OR held.fullness > fresh.fullness)""")
-    if not (added := _count(db, "fresh")):
-        return 0
-    db.execute("DELETE FROM incoming WHERE rowid NOT IN (SELECT row FROM fresh)")
-    for part in list(manifest.segments):
-        table = tables[part.name]
-        if part.decisions < _SMALL or _count(db, f"{table} SEMI JOIN fresh USING (id)"):
-            db.execute(f"INSERT INTO incoming SELECT {_FIELDS} FROM {table} ANTI JOIN fresh USING (id)")
-            manifest.segments.remove(part)
-    db.execute("CREATE TABLE places AS SELECT id, row_number() OVER (ORDER BY id) - 1 AS place FROM incoming")
-    total = _count(db, "places")
-    for first in range(0, total, SEGMENT):
-        progress(f"indexing decisions {first + 1:,} to {min(first + SEGMENT, total):,}")
-        name = manifest.new_name("decisions")
-        db.execute(f"""
-            CREATE OR REPLACE TABLE part AS
-            SELECT {manifest.serial << 24}::BIGINT + place - {first} AS doc, {_FIELDS}
-            FROM incoming JOIN places USING (id) WHERE place >= {first} AND place < {first + SEGMENT}""")
-        manifest.segments.append(_write_segment(db, staging / name))
-    return added
+class SegmentWriter:
+    """Takes decisions a batch at a time; `finish` then enters them in `manifest`."""
+
+    def __init__(self, db: sql.Connection, folder: Path, staging: Path, manifest: Manifest) -> None:
+        self._db, self._folder, self._staging, self._manifest = db, folder, staging, manifest
+        self._new: dict[Path, int] = {}
+
+    def add(self, table: str) -> None:
+        """Take up to `SEGMENT` rows of `COLUMNS`. A later row gets a higher `doc`."""
+        target = self._staging / self._manifest.new_name("decisions")
+        doc = f"{(serial_of(target.name) << ROW_BITS) - 1}::BIGINT + row_number() OVER () AS doc"
+        query = f"SELECT {doc}, {_FIELDS} FROM {table}"
+        self._new[target] = sql.save(self._db, query, target / "decisions.parquet", group=2048)
+
+    def finish(self, progress: Callable[[str], None]) -> int:
+        """Return how many of the decisions were new or changed."""
+        if not self._new:
+            return 0
+        held = {self._folder / part.name: part.decisions for part in self._manifest.segments}
+        progress("looking for decisions that came twice")
+        lost = self._outdone(held)
+        kept = {path: size - lost.get(serial_of(path.name), 0) for path, size in (held | self._new).items()}
+        if not (added := sum(kept[path] for path in self._new)):
+            return 0
+        loose = {path: size for path, size in kept.items() if size < _SMALL or serial_of(path.name) in lost}
+        for group in _groups(loose):
+            if len(group) > 1 or serial_of(group[0].name) in lost:
+                self._join(group, sum(kept[path] for path in group))
+        for count, target in enumerate(self._new, 1):
+            progress(f"indexing decisions: segment {count:,} of {len(self._new):,}")
+            self._manifest.segments.append(index_segment(self._db, target))
+        return added
+
+    def _outdone(self, held: dict[Path, int]) -> dict[int, int]:
+        """List in `outdone` each record that yields to another of its id, and count them by segment."""
+        new = _decisions(self._new)
+        twice = f"SELECT hash(id) AS key FROM {new} GROUP BY key HAVING count(*) > 1"
+        twice += (
+            f" UNION SELECT hash(id) FROM {_decisions(held)} old SEMI JOIN {new} fresh USING (id)"
+            if held
+            else ""
+        )
+        self._db.execute(f"CREATE TABLE twice AS {twice}; CREATE TABLE outdone (doc BIGINT)")
+        if sql.count(self._db, "twice"):
+            first_new = min(serial_of(path.name) for path in self._new) << ROW_BITS
+            self._db.execute(f"""
+                CREATE TABLE rivals AS SELECT id, doc, digest, {_FULLNESS} AS fullness
+                FROM {_decisions(held | self._new)} SEMI JOIN twice ON hash(id) = key;
+                INSERT INTO outdone
+                WITH best AS (
+                    SELECT id, max({{'fullness': fullness, 'doc': doc, 'digest': digest}}) AS record
+                    FROM rivals WHERE doc >= {first_new} GROUP BY id),
+                winners AS (
+                    SELECT if(old.digest = record.digest OR old.fullness > record.fullness,
+                              old.doc, record.doc) AS doc
+                    FROM best LEFT JOIN (FROM rivals WHERE doc < {first_new}) old USING (id))
+                SELECT doc FROM rivals ANTI JOIN winners USING (doc) ORDER BY doc""")
+        return dict(
+            self._db.execute(f"SELECT doc >> {ROW_BITS}, count(*) FROM outdone GROUP BY 1").fetchall()
+        )
+
+    def _join(self, group: list[Path], size: int) -> None:
+        """Replace segments by one that has what is left of them."""
+        if size:
+            serials = ", ".join(str(serial_of(path.name)) for path in group)
+            gone = f"SELECT doc FROM outdone WHERE doc >> {ROW_BITS} IN ({serials})"
+            self.add(f"{_decisions(group)} WHERE doc NOT IN ({gone})")
+        names = {path.name for path in group}
+        self._manifest.segments = [part for part in self._manifest.segments if part.name not in names]
+        for path in self._new.keys() & group:
+            del self._new[path]
+            shutil.rmtree(path)
 
 
-def _write_segment(db: sql.Connection, target: Path) -> Segment:
-    sql.save(db, "FROM part ORDER BY doc", target / "decisions.parquet", group=2048)
-    cases = "SELECT unnest(numbers) AS number, date, court, name FROM part ORDER BY number, date"
-    sql.save(db, cases, target / "cases.parquet")
-    db.execute("""
-        CREATE OR REPLACE TABLE edges AS
-        SELECT doc, year(date)::SMALLINT AS year, unnest(cites) AS provision FROM part""")
-    sql.save(db, "FROM edges ORDER BY doc", target / "edges.parquet")
-    counts = """
-        SELECT split_part(provision, '|', 1) AS act, provision, year, count(*) AS n
-        FROM edges GROUP BY ALL ORDER BY provision"""
-    sql.save(db, counts, target / "counts.parquet")
-    # A decision that cites very many provisions says little about any pair, and would add the most of them.
-    pairs = f"""
-        WITH few AS (FROM edges SEMI JOIN (FROM part WHERE len(cites) <= 40) USING (doc))
-        SELECT a.provision, b.provision AS partner, a.year // 4 * 4 + 2 AS year, count(*) AS n
-        FROM few a JOIN few b USING (doc) GROUP BY 1, 2, 3
-        QUALIFY row_number() OVER (PARTITION BY a.provision, a.year // 4 * 4 + 2 ORDER BY n DESC, partner)
-            <= {_PARTNERS} ORDER BY 1"""
-    sql.save(db, pairs, target / "pairs.parquet")
-    words = """
-        SELECT if(gist IS NULL, 'name', 'gist') AS field, doc, concat_ws(' ', name, gist) AS words
-        FROM part"""
-    sql.save_postings(db, words, target / "terms.parquet")
-    return Segment(
-        target.name, _count(db, "part"), _count(db, "part WHERE gist NOT NULL"), _count(db, "edges")
-    )
+def _decisions(segments: Iterable[Path]) -> str:
+    return sql.parquet(path / "decisions.parquet" for path in segments)
 
 
-def _count(db: sql.Connection, table: str) -> int:
-    return db.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0]
+def _groups(sizes: dict[Path, int]) -> list[list[Path]]:
+    """Runs of segments that fit in one."""
+    groups, room = list[list[Path]](), -1
+    for path, size in sizes.items():
+        if size > room:
+            groups.append([])
+            room = SEGMENT
+        groups[-1].append(path)
+        room -= size
+    return groups

@@ -42,4 +42,6 @@ def recipe(preset: str, **changes: str | float | None) -> Recipe:
     for name in ("epochs", "learning_rate", "beta", "rank"):
         if not 0 < getattr(chosen, name) < float("inf"):
             raise UsageError(f"--{name.replace('_', '-')} must be a number above 0")
+    if not 0 <= chosen.seed < 2**32:
+        raise UsageError("--seed must be from 0 to 4294967295")
     return chosen

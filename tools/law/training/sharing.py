@@ -10,7 +10,7 @@ _FAMILIES = ("llama", "qwen2", "qwen3")
 
 
 def share_openings(model: Any) -> None:
-    """Wrap the forward pass that TRL gave `model`. A batch has its chosen rows, and then its rejected ones."""
+    """Wrap the forward pass that TRL gave `model`. A batch has chosen rows, and then rejected ones."""
     if model.config.model_type not in _FAMILIES or getattr(model.config, "sliding_window", None):
         return
     whole = model.forward

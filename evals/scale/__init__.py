@@ -1,0 +1,1 @@
+"""The benchmark of the law store at the size of a national register."""
