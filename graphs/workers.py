@@ -117,7 +117,9 @@ class Worker:
         for member in family:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
-        self.wait()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while any(map(_lives, family)) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
         if self._read("outcome") is None:
             self._write("outcome", {})
         return True
@@ -159,6 +161,13 @@ class Worker:
         draft = self._folder / f"{name}.{os.getpid()}.{threading.get_ident()}"
         draft.write_text(json.dumps(value))
         draft.replace(self._folder / name)
+
+
+def _lives(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _sweep() -> None:

@@ -7,7 +7,7 @@ from ...core.errors import UsageError, VouchError
 from .checks import WORKING_TREE, cite, locate, typecheck, vote
 from .given import Text
 from .law import law_import, law_pairs, law_stats, law_sync, law_train
-from .runs import ask, fix, repair, solve
+from .runs import ask, batch, fix, repair, solve
 from .stored import apply, cancel, resume, review, sessions, show, undo
 from .upkeep import (
     doctor,
@@ -15,6 +15,7 @@ from .upkeep import (
     history_import,
     history_list,
     mcp_install,
+    prune,
 )
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "VouchError",
     "apply",
     "ask",
+    "batch",
     "cancel",
     "cite",
     "doctor",
@@ -38,6 +40,7 @@ __all__ = [
     "law_train",
     "locate",
     "mcp_install",
+    "prune",
     "repair",
     "resume",
     "review",

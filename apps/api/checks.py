@@ -17,6 +17,7 @@ from .given import (
     Issue,
     OnProgress,
     Text,
+    lines,
     maybe_on_disk,
     on_disk,
     read_bytes,
@@ -145,7 +146,8 @@ def vote(
     if not named and since is None:
         raise UsageError("give the candidates, or --since HEAD for the change that is not yet committed")
     if function is None:
-        misplaced = {"inputs": inputs, "rule": rule, "input_strategy": input_strategy, "timeout": timeout}
+        misplaced = {"task": task, "inputs": inputs, "rule": rule, "timeout": timeout}
+        misplaced |= {"input_strategy": input_strategy}
     else:
         misplaced = {"since": since, "repro": repro, "probes": probes}
         misplaced |= {name: settings.get(name) for name in ("test", "setup", "test_timeout")}
@@ -157,19 +159,17 @@ def vote(
             from ...tools.voting.patches.vote import vote_patches
 
             root = Path(repo)
-            chosen = load_settings(root, **settings)
             diffs = {name: read_bytes(file, "patch") for name, file in named.items()}
-            snapshot, own = _work_since(root, chosen, since, alone=not diffs)
+            snapshot, own = (None, {}) if since is None else _work_since(root, since, alone=not diffs)
             return vote_patches(
                 root,
                 own | diffs,
-                chosen,
+                _settings_at(snapshot, settings) if snapshot else load_settings(root, **settings),
                 snapshot=snapshot,
-                issue=read_text(task, "task") if task else "",
                 repro=files.enter_context(maybe_on_disk(repro, "repro.py")),
                 probes=files.enter_context(maybe_on_disk(probes, "probes.py")),
                 claims=claimed,
-                say=lambda text: on_progress("judge", text) if on_progress else None,
+                say=lines("judge", on_progress),
             )
         from ...tools.voting.files import vote_files
 
@@ -204,18 +204,24 @@ def _by_path(candidates: Sequence[str | PathLike[str]], function: str | None) ->
     return {name: name for name in names.values()}
 
 
-def _work_since(
-    root: Path, settings: Settings, since: str | None, *, alone: bool
-) -> tuple[Snapshot | None, dict[str, bytes]]:
+def _work_since(root: Path, since: str, *, alone: bool) -> tuple[Snapshot, dict[str, bytes]]:
     """The project before that work, and the work as a candidate."""
+    from ...tools.repo.git import work_tree_prefix
     from ...tools.repo.patches import make_patch
-    from ...tools.repo.project import open_project
     from ...tools.repo.since import split_since
+    from ...tools.repo.snapshot import take_snapshot
 
-    if since is None:
-        return None, {}
-    project = open_project(root, settings)
-    base, changes = split_since(project.root, project.snapshot, since)
+    base, changes = split_since(root, take_snapshot(root), since)
     if alone and not changes:
         raise UsageError(f"nothing has changed since {since}")
-    return base, {WORKING_TREE: make_patch(base, changes, project.prefix).encode()} if changes else {}
+    patch = make_patch(base, changes, work_tree_prefix(root) or "")
+    return base, {WORKING_TREE: patch.encode()} if changes else {}
+
+
+def _settings_at(snapshot: Snapshot, flags: dict[str, object]) -> Settings:
+    """A candidate has no say in how it is tested, so `[tool.vouchgraph]` is read from before it."""
+    from ...core.settings import load_settings
+
+    content = (snapshot.read("pyproject.toml") or b"").decode(errors="replace")
+    with on_disk(Text(content), "pyproject.toml") as path:
+        return load_settings(path.parent, **flags)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -24,6 +25,11 @@ File = str | PathLike[str] | Text
 Issue = str | PathLike[str]
 # Takes a step's name and a line of progress.
 OnProgress = Callable[[str, str], None]
+
+
+def lines(step: str, on_progress: OnProgress | None) -> Callable[[str], None]:
+    """`on_progress`, for an engine that reports plain lines."""
+    return partial(on_progress, step) if on_progress else lambda _: None
 
 
 def read_issue(issue: Issue) -> str:

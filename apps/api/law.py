@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.inputs import parse_day
-from .given import OnProgress
+from .given import OnProgress, lines
 
 if TYPE_CHECKING:
     from ...core.results import cite, train
@@ -30,7 +29,7 @@ def law_import(
 
     day = parse_day(as_of, "--as-of")
     return import_paths(
-        law, [*map(Path, paths)], as_of=day, jobs=jobs, ray=ray, progress=_lines("import", on_progress)
+        law, [*map(Path, paths)], as_of=day, jobs=jobs, ray=ray, progress=lines("import", on_progress)
     )
 
 
@@ -40,7 +39,7 @@ def law_sync(
     """Download the current statutes from the official source, and import them."""
     from ...tools.law.sync import sync_law
 
-    return sync_law(law, [*acts], source, _lines("sync", on_progress))
+    return sync_law(law, [*acts], source, lines("sync", on_progress))
 
 
 def law_stats(law: str | None = None) -> cite.StatsResult:
@@ -65,7 +64,7 @@ def law_pairs(
     from ...tools.law.pairs.make import export_pairs
 
     return export_pairs(
-        law, Path(out), seed, decisions, held_out, (before, after), _lines("pairs", on_progress)
+        law, Path(out), seed, decisions, held_out, (before, after), lines("pairs", on_progress)
     )
 
 
@@ -89,8 +88,4 @@ def law_train(
     recipe = recipes.recipe(
         preset, base=base, epochs=epochs, learning_rate=learning_rate, beta=beta, rank=rank, seed=seed
     )
-    return run.train(Path(pairs), Path(out), recipe, stop_at, _lines("train", on_progress))
-
-
-def _lines(step: str, on_progress: OnProgress | None) -> Callable[[str], None]:
-    return partial(on_progress, step) if on_progress else lambda _: None
+    return run.train(Path(pairs), Path(out), recipe, stop_at, lines("train", on_progress))

@@ -6,14 +6,17 @@ With `background`, each returns as soon as the session runs in a process of its 
 from __future__ import annotations
 
 import datetime
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import UsageError
 from . import requests, stored
-from .given import File, Folder, Issue, OnProgress
+from .given import File, Folder, Issue, OnProgress, lines
 
 if TYPE_CHECKING:
     from ...agents.state import Request
+    from ...core.results.batch import BatchResult
     from ...core.results.session import SessionResult
 
 
@@ -66,6 +69,36 @@ def repair(
 ) -> SessionResult:
     """Repair a project's type errors, as `typecheck --fix` does."""
     return _run(requests.repair(repo, settings), background, on_progress, apply=apply)
+
+
+def batch(
+    file: str | PathLike[str],
+    *,
+    output: str | PathLike[str] | None = None,
+    repo: Folder = ".",
+    repos: Folder | None = None,
+    name: str = "",
+    jobs: int | None = None,
+    ray: str | None = None,
+    requests_per_minute: float | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: object,
+) -> BatchResult:
+    """Run each item of `file` that has no result yet. The caps are for the whole batch."""
+    from ...graphs.batch.run import run_batch
+
+    return run_batch(
+        Path(file),
+        output=Path(output) if output else None,
+        repo=Path(repo),
+        repos=Path(repos) if repos else None,
+        name=name,
+        jobs=jobs,
+        ray=ray,
+        requests_per_minute=requests_per_minute,
+        progress=lines("batch", on_progress),
+        **settings,
+    )
 
 
 def _run(

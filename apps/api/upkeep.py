@@ -10,6 +10,7 @@ from .given import File, Folder, on_disk
 
 if TYPE_CHECKING:
     from ...core.results import locate
+    from ...core.results.batch import Pruned
     from ...core.results.doctor import DoctorResult
     from ...core.results.mcp import Installed
 
@@ -23,6 +24,15 @@ def doctor(repo: Folder = ".", **settings: object) -> DoctorResult:
     if not root.is_dir():
         raise UsageError(f"--repo {root} is not a folder")
     return examine(root.resolve(), load_settings(root, **settings))
+
+
+def prune(
+    older_than: float = 30, *, waiting: bool = False, applied: bool = False, dry_run: bool = False
+) -> Pruned:
+    """Remove the sessions on which nothing has happened for `older_than` days."""
+    from ...graphs import pruning
+
+    return pruning.prune(older_than, waiting=waiting, applied=applied, dry_run=dry_run)
 
 
 def mcp_install(

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ...core.inputs import parse_day as parse_day
 from . import options
 from .output import finish, plain, reporting_errors
 
@@ -15,7 +14,9 @@ if TYPE_CHECKING:
 
     from ...core.results.cite import CiteResult
 
-Law = Annotated[str, Option("--law", metavar="ua|kr|us", description="The jurisdiction.")]
+Law = Annotated[
+    str, Option("--law", metavar="ua|kr|us", description="The jurisdiction.", autocompletion=options.LAWS)
+]
 
 _COLOURS = {"grounded": "green", "nonexistent": "bold red", "not_in_force": "red", "off_topic": "magenta"}
 

@@ -22,7 +22,10 @@ def fix(
     rule: options.Rule = None,
     input_strategy: options.InputStrategy = None,
     law: Annotated[
-        str | None, Option(metavar="ua|kr|us", description="Check the citations that it adds.")
+        str | None,
+        Option(
+            metavar="ua|kr|us", description="Check the citations that it adds.", autocompletion=options.LAWS
+        ),
     ] = None,
     model: options.Model = None,
     thinking: options.Thinking = None,

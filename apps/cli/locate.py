@@ -32,7 +32,12 @@ def locate(
         int | None, typer.Option("-k", description="How many files; by default, as the evidence goes.")
     ] = None,
     method: Annotated[
-        str, typer.Option(metavar="default|bm25|history|patchrecall", description="How to rank.")
+        str,
+        typer.Option(
+            metavar="default|bm25|history|patchrecall",
+            description="How to rank.",
+            autocompletion=options.METHODS,
+        ),
     ] = "default",
     alpha: Annotated[float, typer.Option(description="History's weight in patchrecall, from 0 to 1.")] = 0.5,
     as_json: options.Json = False,

@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from . import options
+from .completion import table
 from .output import finish, plain, reporting_errors
 
 if TYPE_CHECKING:
@@ -34,7 +35,12 @@ def serve(
 @app.command()
 def install(
     client: Annotated[
-        str, Argument(metavar="CLIENT", description="claude-code, codex, gemini, cursor or vscode.")
+        str,
+        Argument(
+            metavar="CLIENT",
+            description="claude-code, codex, gemini, cursor or vscode.",
+            autocompletion=table("apps.mcp.clients", "CLIENTS"),
+        ),
     ],
     project: Annotated[
         bool, Option("--project", description="Write the settings in this folder, not the user's.")

@@ -5,6 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from .completion import table, words
+
+METHODS = table("tools.retrieval.locate", "METHODS")
+LAWS = words("ua", "kr", "us")
+
 Json = Annotated[bool, Option("--json", description="Print one JSON object.")]
 Issue = Annotated[
     str | None,
@@ -23,7 +28,13 @@ Model = Annotated[
     ),
 ]
 Thinking = Annotated[
-    str | None, Option(metavar="low|medium|high", description="How deeply.", rich_help_panel="Model")
+    str | None,
+    Option(
+        metavar="low|medium|high",
+        description="How deeply.",
+        autocompletion=words("low", "medium", "high"),
+        rich_help_panel="Model",
+    ),
 ]
 MaxTokens = Annotated[int | None, Option(description="Cap on tokens, in and out.", rich_help_panel="Model")]
 ModelTimeout = Annotated[
@@ -37,7 +48,14 @@ PriceOut = Annotated[
     float | None, Option(description="Dollars per million output tokens.", rich_help_panel="Model")
 ]
 
-Sandbox = Annotated[str | None, Option(description="The sandbox's back end.", rich_help_panel="Running")]
+Sandbox = Annotated[
+    str | None,
+    Option(
+        description="The sandbox's back end.",
+        autocompletion=table("sandbox.backends", "BACKENDS"),
+        rich_help_panel="Running",
+    ),
+]
 Python = Annotated[
     str | None, Option(metavar="PATH", description="The project's interpreter.", rich_help_panel="Running")
 ]
@@ -60,15 +78,33 @@ Setup = Annotated[
 TestTimeout = Annotated[
     float | None, Option(description="Seconds for one run of the tests.", rich_help_panel="Running")
 ]
-Checker = Annotated[str | None, Option(description="The type checker.", rich_help_panel="Running")]
+Checker = Annotated[
+    str | None,
+    Option(
+        description="The type checker.",
+        autocompletion=table("tools.typecheck.check", "CHECKERS"),
+        rich_help_panel="Running",
+    ),
+]
 Rounds = Annotated[int | None, Option(description="At most this many repairs.", rich_help_panel="Running")]
 
 Candidates = Annotated[int | None, Option("-n", "--candidates", description="At most this many candidates.")]
 Apply = Annotated[bool, Option("--apply", description="Write the patch, if it is verified.")]
-InputStrategy = Annotated[str | None, Option(description="default, sketch, direct, fuzz or examples.")]
+InputStrategy = Annotated[
+    str | None,
+    Option(
+        description="default, sketch, direct, fuzz or examples.",
+        autocompletion=table("tools.voting.inputs", "STRATEGIES"),
+    ),
+]
 Rule = Annotated[
-    str | None, Option(description="default, semanticvote, first-valid, majority, weighted, mbr-exec or ast.")
+    str | None,
+    Option(
+        description="default, semanticvote, first-valid, majority, weighted, mbr-exec or ast.",
+        autocompletion=table("tools.voting.rules", "RULES"),
+    ),
 ]
 Retriever = Annotated[
-    str | None, Option(description="How files are found: default, bm25, history or patchrecall.")
+    str | None,
+    Option(description="How files are found: default, bm25, history or patchrecall.", autocompletion=METHODS),
 ]

@@ -58,6 +58,7 @@ def typecheck(
     with reporting_errors(as_json):
         from ...core.errors import UsageError
         from ...core.settings import only_settings
+        from ...graphs.stopping import interruptible
         from ...tools.typecheck.formats import FORMATS
         from .. import api
 
@@ -74,7 +75,8 @@ def typecheck(
             from .live import run_session
 
             run_session(lambda listen: api.repair(repo, apply=apply, on_progress=listen, **settings), as_json)
-        result = api.typecheck(patch, repo, since=since, staged=staged, **settings)
+        with interruptible():
+            result = api.typecheck(patch, repo, since=since, staged=staged, **settings)
     if style:
         from ...tools.repo.git import work_tree_prefix
 

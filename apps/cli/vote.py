@@ -20,8 +20,8 @@ _SHOWN = 5
 
 def vote(
     candidates: Annotated[
-        list[str], Argument(description="Python files that define the function, or diffs.")
-    ],
+        list[str] | None, Argument(description="Python files that define the function, or diffs.")
+    ] = None,
     function: Annotated[
         str | None, Option(metavar="NAME", description="The function to call.", rich_help_panel=_FUNCTIONS)
     ] = None,
@@ -53,6 +53,10 @@ def vote(
         float | None, Option(description="Seconds for one call; 1 by default.", rich_help_panel=_FUNCTIONS)
     ] = None,
     repo: options.Repo = Path(),
+    since: Annotated[
+        str | None,
+        Option(metavar="REV", description="The work since REV, committed or not, is a candidate too."),
+    ] = None,
     repro: options.Repro = None,
     probes: Annotated[
         Path | None,
@@ -66,72 +70,14 @@ def vote(
     as_json: options.Json = False,
 ) -> None:
     """Run candidate functions or patches, group them by behaviour, and say which to trust."""
-    from ...core.errors import UsageError
-    from ...core.inputs import read_bytes
-    from ...core.settings import load_settings
+    flags = dict(locals())
+    from ...graphs.stopping import interruptible
+    from .. import api
 
-    with reporting_errors(as_json):
-        patches = _are_patches(candidates, function)
-        for_functions = {
-            "task": task,
-            "inputs": inputs,
-            "rule": rule,
-            "input-strategy": input_strategy,
-            "timeout": timeout,
-        }
-        for_patches = {
-            "repro": repro,
-            "probes": probes,
-            "test": test,
-            "setup": setup,
-            "test-timeout": test_timeout,
-        }
-        for flag, value in (for_functions if patches else for_patches).items():
-            if value is not None:
-                raise UsageError(
-                    f"--{flag} does not apply to a vote on {'patches' if patches else 'functions'}"
-                )
-        if patches:
-            from ...tools.voting.patches.vote import vote_patches
-
-            settings = load_settings(
-                repo, test=test, setup=setup, test_timeout=test_timeout, python=python, sandbox=sandbox
-            )
-            diffs = {name: read_bytes(Path(name)) for name in candidates}
-            result = vote_patches(repo, diffs, settings, repro=repro, probes=probes, claims=claims or [])
-        else:
-            from ...tools.voting.files import vote_files
-
-            if claims and len(claims) > 1:
-                raise UsageError("a vote on functions takes one file of --claims")
-            result = vote_files(
-                candidates,
-                function or "",
-                load_settings(python=python, sandbox=sandbox),
-                task=task,
-                inputs=inputs,
-                claims=claims[0] if claims else None,
-                rule=rule or "default",
-                strategy=input_strategy or "default",
-                seconds=timeout,
-            )
+    del flags["as_json"]
+    with reporting_errors(as_json), interruptible():
+        result = api.vote(**flags | {"candidates": candidates or [], "claims": claims or []})
     finish(result, as_json, render, ok=result.verdict == "verified")
-
-
-def _are_patches(candidates: Sequence[str], function: str | None) -> bool:
-    from ...core.errors import UsageError
-
-    seen: dict[Path, str] = {}
-    for name in candidates:
-        if (path := Path(name).resolve()) in seen:
-            raise UsageError(f"{name} is given twice, and a candidate cannot agree with itself")
-        seen[path] = name
-    suffixes = {path.suffix for path in map(Path, candidates)}
-    if suffixes & {".diff", ".patch"} and (function is not None or ".py" in suffixes):
-        raise UsageError("give either Python files with --function NAME, or diffs without it")
-    if function is None and ".py" in suffixes:
-        raise UsageError("name the function to call with --function NAME")
-    return function is None
 
 
 def render(console: "Console", result: "VoteResult") -> None:

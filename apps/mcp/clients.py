@@ -140,18 +140,22 @@ def _edit_toml(text: str, table: str, entry: Entry) -> str:
     import tomlkit
     from tomlkit.items import InlineTable
 
-    expected = tomllib.loads(text)
+    expected, wanted = tomllib.loads(text), {table: {NAME: entry}}
     document = tomlkit.parse(text)
-    for path, value in [*_updates(expected, (), {table: {NAME: entry}})]:
+    updates = [*_updates(expected, (), wanted)]
+    # A new table goes at the end, where it cannot take in the keys that follow it.
+    appended = NAME not in expected.get(table, {}) and not isinstance(document.get(table), InlineTable)  # pyright: ignore[reportUnknownMemberType]
+    for (*parents, key), value in updates:
         holder: Any = document
         plain = expected
-        for key in path[:-1]:
-            holder, plain = holder[key], plain[key]
-        plain[path[-1]] = value
-        if isinstance(holder, InlineTable) and isinstance(value, dict):
-            value = tomlkit.item(value, _parent=holder)  # pyright: ignore
-        holder[path[-1]] = value
-    new = document.as_string()
+        for parent in parents:
+            holder, plain = holder[parent], plain[parent]
+        if key == "env_vars" and isinstance(plain.get(key), list):
+            holder[key].extend(value[len(plain[key]) :])
+        else:
+            holder[key] = value
+        plain[key] = value
+    new = text + "\n" * bool(text) + tomlkit.dumps(wanted) if appended else document.as_string()  # pyright: ignore[reportUnknownMemberType]
     if "\r\n" in text and "\n" not in text.replace("\r\n", ""):
         new = new.replace("\r\n", "\n").replace("\n", "\r\n")
     if tomllib.loads(new) != expected:

@@ -19,12 +19,16 @@ from ...graphs.workers import KEPT_DAYS, CancelledError, Worker
 from . import replies, work
 
 _CHECK = "job"  # No session's id starts like this.
+_WRITE = f"{_CHECK}w"
 _KINDS = {kind.__name__: kind for kind in (LocateResult, VoteResult, TypecheckResult, CiteResult, Applied)}
 
 
-def start(function: Callable[..., Record], *, reports: bool = False) -> str:
-    """Call a function of the Python API in a worker. With `reports`, it takes `on_progress`."""
-    worker = _new_worker()
+def start(function: Callable[..., Record], *, reports: bool = False, writes: bool = False) -> str:
+    """Call a function of the Python API in a worker.
+
+    One that `reports` takes `on_progress`. One that `writes` to the project is never stopped halfway.
+    """
+    worker = _new_worker(_WRITE if writes else _CHECK)
     worker.start(partial(work.check, function, reports))
     return worker.id
 
@@ -82,10 +86,10 @@ def result_of(job: str) -> Record:
 
 
 def stop(job: str) -> None:
-    if job.startswith(_CHECK):
-        Worker(job).stop()
-    else:
+    if not job.startswith(_CHECK):
         background.stop(Session(job))
+    elif not job.startswith(_WRITE):
+        Worker(job).stop()
 
 
 def cancel(job: str) -> Reply[Any]:
@@ -93,5 +97,5 @@ def cancel(job: str) -> Reply[Any]:
     return look(job)
 
 
-def _new_worker() -> Worker:
-    return Worker(_CHECK + secrets.token_hex(5))
+def _new_worker(kind: str = _CHECK) -> Worker:
+    return Worker(kind + secrets.token_hex(5))

@@ -98,7 +98,6 @@ class Tools:
         probes: Annotated[
             str, Field(description="Python source. What each top-level probe_*() returns is compared.")
         ] = "",
-        issue: Annotated[str, Field(description="What the change is meant to do.")] = "",
         test: given.Test = "",
     ) -> Reply[VoteResult]:
         """Have your uncommitted change to a Python project checked, or choose among several patches.
@@ -116,7 +115,6 @@ class Tools:
                 since=since or (None if patches else "HEAD"),
                 repro=given.reproducer(root, repro, repro_file),
                 probes=given.text(probes),
-                task=given.text(issue),
                 test=test or None,
             ),
             reports=True,
@@ -255,7 +253,8 @@ class Tools:
             raise
 
     async def _write(self, function: Callable[[], Applied]) -> Reply[Any]:
-        return await self._wait(await to_thread.run_sync(jobs.start, function), self.patience)
+        job = await to_thread.run_sync(partial(jobs.start, function, writes=True))
+        return await self._wait(job, self.patience)
 
     async def _start(self, make_request: Callable[[], "Request"]) -> Reply[Any]:
         """Wait for the session's first step, so that bad arguments are this call's error."""

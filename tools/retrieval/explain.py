@@ -112,7 +112,7 @@ def left_out(evidence: Evidence, listed: list[str]) -> list[str]:
     query, corpus = evidence.query, evidence.corpus
     named = [*map(split_path, query.paths), *(frame.path for frame in query.frames)]
     names = {parts[-1] for parts in named if parts}
-    found = [path for path in listed if path.rpartition("/")[2] in names]
+    found = [path for path in listed if path.rpartition("/")[2] in names] if names else []
     missed: set[str] = set()
     for parts in named:
         text = f"/{'/'.join(parts)}"

@@ -52,7 +52,7 @@ def locate(
         log, notes = reading.result(), []
     except GitError as error:
         log, notes = NO_CHANGES, [f"the git log is not used: {error}"]
-    log = log.after(renames.result()) if renames else log
+    log = log.after(moved) if renames and (moved := renames.result()) else log
     history = _history(corpus, log, load_fixes(root, tree.commit if rev else None), tree.prefix)
     evidence = Evidence(corpus, issue)
     precedents = evidence.precedents(history)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -87,39 +88,88 @@ class _Folder:
                 yield path, hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest(), content
 
 
+_Stamp = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A folder as a call left it. `known` has the stamp and the id of each file that had settled by then."""
+
+    root: Path
+    known: dict[str, tuple[_Stamp, str]]
+    listed: list[str]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [*filter(searchable, self.known)]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return _folders(self.paths)
+
+    @cached_property
+    def stamps(self) -> dict[str, _Stamp]:
+        return {path: self.known[path][0] for path in self.paths}
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        return {path: self.known[path][1] for path in self.listed if path in self.stamps}
+
+    @cached_property
+    def others(self) -> list[str]:
+        return [path for path in self.listed if path not in self.known and searchable(path)]
+
+
+_latest: _Seen | None = None
+
+
 def _folder(root: Path) -> _Folder:
-    prefix = work_tree_prefix(root)
-    if prefix is None and is_bare(root):
+    global _latest
+    if is_bare(root) and work_tree_prefix(root) is None:
         raise UsageError(f"{root} is a bare repository; name a commit with --rev, such as --rev HEAD")
     settled, entry = time.time_ns() - _SETTLED_NS, f"stamps:{project_key(root)}"
     # While git looks for untracked files, those that were here the last time are checked.
-    with ThreadPoolExecutor(1) as pool:
-        listing = pool.submit(list_files, root)
-        commit = None if prefix is None else resolve(root, "HEAD")
-        known: dict[str, tuple[tuple[int, ...], str]] = cache.load([entry]).get(entry, {})
-        stamps = dict(_stamps(root, [*filter(searchable, known)]))
-    tree = _Folder(root, commit, prefix or "", {}, listing.result())
-    stamps.update(_stamps(root, [path for path in tree.listed if path not in known and searchable(path)]))
-    stamps = {path: stamps[path] for path in tree.listed if path in stamps}
-    same = {path: known[path] for path, stamp in stamps.items() if path in known and known[path][0] == stamp}
+    with ThreadPoolExecutor(2) as pool:
+        listing, place = pool.submit(list_files, root), pool.submit(_place, root)
+        if (seen := _latest) is None or seen.root != root:
+            seen = _Seen(root, cache.load([entry]).get(entry, {}), [])
+        stamps = _stamps(root, seen.paths, seen.folders)
+    tree = _Folder(root, *place.result(), {}, listing.result())
+    if tree.listed != seen.listed:
+        seen = _Seen(root, seen.known, tree.listed)
+    stamps |= _stamps(root, seen.others, _folders(seen.others))
+    if stamps == seen.stamps:
+        _latest, tree.blobs = seen, dict(seen.blobs)
+        return tree
+    known, stamps = seen.known, {path: stamps[path] for path in tree.listed if path in stamps}
+    same = {path: known[path] for path, stamp in stamps.items() if seen.stamps.get(path) == stamp}
     fresh = {path: (stamps[path], blob) for path, blob, _ in tree.read(stamps.keys() - same.keys())}
     if lasting := {path: value for path, value in fresh.items() if max(value[0][:2]) < settled}:
         cache.save({entry: same | lasting})
     every = same | fresh
     tree.blobs = {path: every[path][1] for path in stamps if path in every}
+    _latest = _Seen(root, same | lasting, tree.listed)
     return tree
 
 
-def _stamps(root: Path, paths: list[str]) -> Iterator[tuple[str, tuple[int, ...]]]:
+def _place(root: Path) -> tuple[str | None, str]:
+    """The commit that the folder is at, and its prefix there."""
+    prefix = work_tree_prefix(root)
+    return (None, "") if prefix is None else (resolve(root, "HEAD"), prefix)
+
+
+def _stamps(root: Path, paths: list[str], folders: set[str]) -> dict[str, _Stamp]:
     base = f"{root}/"
-    linked = tuple(f"{folder}/" for folder in _folders(paths) if os.path.islink(base + folder))
-    for path in paths:
+    linked = tuple(f"{folder}/" for folder in folders if os.path.islink(base + folder))
+    stamps: dict[str, _Stamp] = {}
+    for path in [path for path in paths if not path.startswith(linked)] if linked else paths:
         try:
             status = os.lstat(base + path)
         except OSError:
             continue
-        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES and not path.startswith(linked):
-            yield path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
+            stamps[path] = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return stamps
 
 
 def _folders(paths: Iterable[str]) -> set[str]:

@@ -1,0 +1,1 @@
+"""How fast the MCP server starts and answers."""

@@ -1,0 +1,110 @@
+import inspect
+import json
+import pkgutil
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import typer
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from support.fixing import BUGGY, REPRODUCER, TESTS, edit, make_project, model
+from support.projects import commit, run_json, write
+from support.providers import MODELS, stand_in
+from vouchgraph.apps import api
+from vouchgraph.apps.cli.main import app
+
+ROOT = Path(__file__).parents[3]
+DOCS = (ROOT / "docs/python.md").read_text()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("VOUCHGRAPH_MODEL", MODELS["openai"])
+    with stand_in(model(), monkeypatch.setenv) as running:
+        yield running
+
+
+def test_every_command_is_a_function_that_the_docs_describe():
+    commands = typer.main.get_command(app).commands
+    names = {
+        f"{name}_{inner}".rstrip("_")
+        for name, command in commands.items()
+        for inner in getattr(command, "commands", [""])
+        if name not in ("ui", "eval")
+    }
+
+    for name in names | {"repair"}:
+        parameters = inspect.signature(getattr(api, name)).parameters
+        (listed,) = re.findall(rf"(?:\| |, )`{name}\(([^)]*)\)`", DOCS)
+        assert re.findall(r"\w+", listed) == list(parameters), name
+
+
+def test_the_examples_in_the_docs_run(server, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("VOUCHGRAPH_CANDIDATES", "1")
+    loop = next(
+        line
+        for line in Path("examples/factorial/counting.py").read_text().splitlines(True)
+        if "range" in line
+    )
+    server.script = model(edit(loop, loop.replace("n)", "n + 1)"), "counting.py"), kit="none")
+
+    for example in re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL):
+        exec(example, {})
+
+    (session,) = api.sessions().sessions
+    assert "n + 1" in api.show(session.id).patch
+
+
+def test_a_change_cannot_switch_off_the_tests_that_it_breaks(tmp_path):
+    root = make_project(tmp_path)
+    loosened = "[tool.vouchgraph]\ntest = 'python -m pytest -k inside'\n"
+    fixed = BUGGY.replace("return low", "return high")
+    write(root, {"calc.py": fixed, "test_calc.py": TESTS.replace("== 0", "== 9"), "pyproject.toml": loosened})
+
+    result = api.vote(repo=root, since="HEAD", repro=api.Text(REPRODUCER))
+
+    assert result.verdict != "verified"
+    assert "test_below" in result.model_dump_json()
+    commit(root, {})
+    assert run_json("vote", "--since", "HEAD", "--repo", root) == (
+        2,
+        {"error": "nothing has changed since HEAD"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: api.vote(), "give the candidates"),
+        (lambda: api.vote([api.Text("x")]), "mapping from names"),
+        (lambda: api.vote({"a": api.Text("x")}, function="f", since="HEAD"), "--since does not apply"),
+        (lambda: api.vote({"a": api.Text("x")}, function="f", inputs=api.Text("(")), "^inputs, line 1"),
+        (lambda: api.cite("See 42 U.S.C. § 1983", "us"), "cannot read"),
+        (lambda: api.cite(api.Text("x" * (2**23 + 1)), "us"), "^text is larger than"),
+        (lambda: api.typecheck(modle="x"), "setting modle"),
+        (lambda: api.review("abc", "approve"), "cannot decide"),
+    ],
+)
+def test_bad_arguments_are_usage_errors(call, words):
+    with pytest.raises(api.UsageError, match=words):
+        call()
+
+
+def test_the_graph_in_langgraph_json_runs_on_plain_data_and_waits_for_review(server):
+    (target,) = json.loads((ROOT / "langgraph.json").read_text())["graphs"].values()
+    graph = pkgutil.resolve_name(target).copy({"checkpointer": InMemorySaver()})
+    config = {"configurable": {"thread_id": "t"}}
+    server.script = lambda request: "```python\ndef double(x):\n    return x + x\n```"
+
+    waiting = graph.invoke({"job": "solve", "text": "Double it.", "function": "double"}, config)
+    calls = len(server.requests)
+    result = graph.invoke(Command(resume={"action": "accept"}), config)["result"]
+
+    assert "__interrupt__" in waiting
+    assert (result["status"], result["usage"]["calls"], len(server.requests)) == ("accepted", calls, calls)
+    assert "session:judge" in graph.get_graph(xray=True).nodes
