@@ -18,17 +18,17 @@ class Cluster:
     """Each item is a task of one CPU. Ray's own retries are off, so that `spread` alone counts tries."""
 
     def __init__(self, work: Callable[[Any], Any], jobs: int | None, address: str) -> None:
-        if not find_spec("ray"):
-            raise UsageError("--ray needs the `ray` extra: pip install '.[ray]' in vouchgraph's folder")
         if address != "auto":
             _knock(address)
+        if not find_spec("ray"):
+            raise UsageError("--ray needs the `ray` extra: pip install '.[ray]' in vouchgraph's folder")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         self._ray: Any = importlib.import_module("ray")
         try:
             # Ray puts the current folder on its workers' import path, and that may be the user's project.
             with chdir(os.sep):
                 self._ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-        except (OSError, RuntimeError, ValueError) as error:
+        except (OSError, RuntimeError, ValueError, self._ray.exceptions.RayError) as error:
             raise VouchError(f"cannot join the Ray cluster at {address}: {error}") from error
         self._address = address
         self._jobs = jobs

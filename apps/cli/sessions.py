@@ -8,7 +8,7 @@ from typer import Argument, Context, Option, Typer, prompt
 
 from ...core.errors import UsageError
 from .. import api
-from . import options
+from . import completion, options
 from .output import console, finish, progress, reporting_errors
 
 if TYPE_CHECKING:
@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
     from ...core.results.batch import Pruned
 
-Id = Annotated[str, Argument(metavar="ID", description="A session, or the start of its id.")]
+Id = Annotated[
+    str,
+    Argument(
+        metavar="ID", description="A session, or the start of its id.", autocompletion=completion.sessions
+    ),
+]
 Clone = Annotated[
     Path | None, Option("--repo", description="The project's folder, if not the one where the session began.")
 ]
@@ -119,7 +124,12 @@ def cancel(session: Id, as_json: options.Json = False) -> None:
 
 
 def review(
-    session: Annotated[str | None, Argument(metavar="[ID]", description="Without it, list the pool.")] = None,
+    session: Annotated[
+        str | None,
+        Argument(
+            metavar="[ID]", description="Without it, list the pool.", autocompletion=completion.sessions
+        ),
+    ] = None,
     accept: Annotated[bool, Option("--accept", description="Accept the best candidate.")] = False,
     reject: Annotated[bool, Option("--reject", description="Reject them all.")] = False,
     pick: Annotated[

@@ -1,4 +1,4 @@
-"""Campaigns. `CAMPAIGN_SIZE=N pytest -s FILE` runs one at any size; docs/benchmarks/faults.md has the figures."""
+"""Campaigns, small here. docs/benchmarks/faults.md has their commands at full size, and the figures."""
 
 import os
 

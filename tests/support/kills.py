@@ -20,7 +20,13 @@ from pathlib import Path
 
 import psutil
 
-_WARM = ["pytest", "langchain_openai", "vouchgraph.apps.cli.main", "vouchgraph.graphs.running"]
+_WARM = [
+    "pytest",
+    "langchain_openai",
+    "vouchgraph.apps.cli.main",
+    "vouchgraph.graphs.running",
+    "vouchgraph.tools.law.importer",
+]
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -75,7 +81,7 @@ class Launcher:
         self._context.set_forkserver_preload(_WARM)
         self._outputs = (folder / f"command-{number}.out" for number in itertools.count())
         self.launched = []
-        self("--help").finish()
+        self("sessions", "--limit", 1).finish()
         self._before = set(psutil.Process().children(recursive=True))
 
     def __call__(self, *args, **variables):
@@ -123,7 +129,10 @@ def commands(folder):
 
 def _run(argv, variables, output):
     from vouchgraph.apps.cli.main import app
+    from vouchgraph.sandbox import process
 
+    # Forks would share the pipe by which a process stops its own commands.
+    process._ALARM, process._RAISE_ALARM = os.pipe()
     os.setsid()
     os.environ.clear()
     os.environ.update(variables)

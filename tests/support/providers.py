@@ -76,6 +76,13 @@ class Raw:
     body: bytes
 
 
+@dataclass
+class Torn:
+    """The connection closes halfway through the reply that holds this text."""
+
+    text: str
+
+
 HANG = object()
 
 
@@ -206,6 +213,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.server.closing.wait()
         if isinstance(answer, Raw):
             return self.send(200, answer.body)
+        if isinstance(answer, Torn):
+            return self.send(200, json.dumps(write(Say(answer.text), 1, 1)).encode(), torn=True)
         if isinstance(answer, Fail):
             error = {"code": answer.status, "message": answer.message}
             payload = error if request.provider == "bedrock" else {"error": error}
@@ -215,7 +224,7 @@ class Handler(BaseHTTPRequestHandler):
         tokens = answer.tokens or (len(request.text) // 4 + 1, len(f"{answer.text}{answer.calls}") // 4 + 1)
         return self.send(200, json.dumps(write(answer, *tokens)).encode())
 
-    def send(self, status, payload, retry_after=None):
+    def send(self, status, payload, retry_after=None, torn=False):
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
@@ -223,14 +232,14 @@ class Handler(BaseHTTPRequestHandler):
             if retry_after is not None:
                 self.send_header("Retry-After", retry_after)
             self.end_headers()
-            self.wfile.write(payload)
+            self.wfile.write(payload[: len(payload) // 2] if torn else payload)
 
     def log_message(self, *_):
         pass
 
 
 class StandIn(ThreadingHTTPServer):
-    """`script` maps a `Request` to text, `Call`, `Say`, `Fail`, `Raw` or `HANG`, and may be replaced."""
+    """`script` maps a `Request` to text, `Call`, `Say`, `Fail`, `Raw`, `Torn` or `HANG`; it may change."""
 
     request_queue_size = 64
 
