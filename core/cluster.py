@@ -21,7 +21,7 @@ class Cluster:
         if address != "auto":
             _knock(address)
         if not find_spec("ray"):
-            raise UsageError("--ray needs the `ray` extra: pip install '.[ray]' in vouchgraph's folder")
+            raise UsageError("--ray needs the `ray` extra: pip install 'vouchgraph[ray]'")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         self._ray: Any = importlib.import_module("ray")
         try:

@@ -78,7 +78,7 @@ def server() -> "Server | None":
         from .postgres import server_at
     except ImportError as error:
         raise UsageError(
-            f"{DATABASE} needs the `postgres` extra: pip install '.[postgres]' in vouchgraph's folder"
+            f"{DATABASE} needs the `postgres` extra: pip install 'vouchgraph[postgres]'"
         ) from error
     return server_at(url)
 

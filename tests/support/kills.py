@@ -23,6 +23,7 @@ import psutil
 _WARM = [
     "pytest",
     "langchain_openai",
+    "openai.resources.chat",
     "vouchgraph.apps.cli.main",
     "vouchgraph.graphs.running",
     "vouchgraph.tools.law.importer",
