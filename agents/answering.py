@@ -8,16 +8,18 @@ from ..core.results.cite import Precedent, Provision
 from ..prompts import render
 from ..tools.law.answers.doubts import DECLINED
 from ..tools.law.answers.findings import Basis, Grounding
-from ..tools.law.answers.language import LANGUAGES
+from ..tools.law.answers.language import LANGUAGES, language_of
 from ..tools.repo.snapshot import digest
 from .conversation import LostSampleError
-from .models import Model
+from .models import EMBEDDED, Model
 from .state import Request
 
 # The store's material is measured in bytes of UTF-8, which follow tokens more closely than characters do.
-_MATERIAL, _SMALL_MATERIAL = 24_000, 900
-_SMALL_PROVISIONS, _SMALL_ANSWER = 3, 320
-_SHORTEST_EXCERPT = 150
+_MATERIAL, _LOCAL_MATERIAL, _SHORTEST_EXCERPT = 24_000, 4000, 150
+# The embedded model reads Korean and Ukrainian nearly a byte a token, and loses its way in a long prompt.
+# It sees only the titles of a few provisions, and its answer is begun for it.
+_SMALL_PROVISIONS, _SMALL_ANSWER = 3, 80
+_OPENINGS = {"kr": "이 질문에 적용되는 조문은", "ua": "Це питання регулює", "us": "This is governed by"}
 
 
 def translate(model: Model, law: str, question: str) -> str:
@@ -40,8 +42,8 @@ def write_answer(
 
     `reviewed` is the answer that a person gave `guidance` on; `faulted` is one to repair.
     """
-    law, small = request.settings.law, model.embedded
-    room = _SMALL_MATERIAL if small else min(_MATERIAL, model.context_tokens)
+    law, small = request.settings.law, model.name == EMBEDDED
+    room = 0 if small else min(_LOCAL_MATERIAL if model.embedded else _MATERIAL, model.context_tokens)
     task = render(
         "question",
         question=request.text,
@@ -61,7 +63,7 @@ def write_answer(
             AIMessage(faulted.answer),
             HumanMessage(_feedback(faulted, basis, room // 3, small=small)),
         ]
-    return _reply(model, name, messages)
+    return _reply(model, name, messages, _OPENINGS.get(language_of(request.text) or "", ""))
 
 
 def _feedback(faulted: Grounding, basis: Basis | None, room: int, *, small: bool) -> str:
@@ -93,13 +95,15 @@ def _fitting(precedents: Sequence[Precedent], room: int) -> list[Precedent]:
     return [one for one in precedents if (room := room - len(one.gist.encode())) >= 0]
 
 
-def _reply(model: Model, name: str, messages: list[BaseMessage]) -> str:
+def _reply(model: Model, name: str, messages: list[BaseMessage], opening: str = "") -> str:
     """The key holds the prompt's digest, so that one journal can serve many questions."""
     key = f"{name}/{digest(repr([message.text for message in messages]).encode())[:16]}"
-    if model.embedded:
-        reply = model.ask(key, messages, temperature=0.3, max_tokens=_SMALL_ANSWER, stop=["\n\n"])
+    if model.name == EMBEDDED:
+        reply = model.ask(
+            key, messages, temperature=0.3, max_tokens=_SMALL_ANSWER, prefill=opening, stop=["\n"]
+        )
     else:
-        reply = model.ask(key, messages, temperature=0.3)
+        reply = model.ask(key, messages, temperature=0.3, max_tokens=1024 if model.embedded else 8192)
     if reply.lost:
         raise LostSampleError(reply.lost)
     return reply.text.strip()

@@ -76,6 +76,7 @@ class Provision(Record):
 class Precedent(Record):
     """A decision that is like the question. `cites` are the provisions that it rests on."""
 
+    id: str
     numbers: list[str]
     date: datetime.date | None
     court: str | None

@@ -37,7 +37,13 @@ def fill(law, scratch, folder=None):
     with open_store(law, folder) as store:
         origin = Origin(law, store.as_of)
     rows = [
-        {"act": _ACTS[law], "article": article, "text": text, "valid_from": "2004-01-01", "title": None if text else "Landlord's deposit and the lease"}
+        {
+            "act": _ACTS[law],
+            "article": article,
+            "text": text,
+            "valid_from": "2004-01-01",
+            "title": None if text else "Landlord's deposit and the lease",
+        }
         for article, text in _TEXTS[law].items()
     ]
     if law == "us":

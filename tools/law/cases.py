@@ -22,6 +22,7 @@ _DATED_AFTER = (
     re.compile(rf",? {_UKRAINIAN}"),
     re.compile(r"(?:, (?:at )?[\d–-]+(?: n\. ?\d+)?){0,3} \((?:[^()]{0,40} )?(?P<y>[12]\d{3})\)"),
 )
+_HIGHEST_COURT = re.compile(r"(대법원|헌법재판소)[\d .년월일선고자]*$")
 _COMMON = frozenset({"united", "states", "state", "inc", "corp", "the", "and", "see", "city", "company"})
 
 
@@ -58,10 +59,13 @@ def confirm(mention: Mention, text: str, cases: dict[str, list[Held]], day: date
         for words in (text[max(0, place - 160) : place], text[mention.end : mention.end + 120])
     )
     stated = [*(form.search(lead) for form in _DATED_BEFORE), *(form.match(trail) for form in _DATED_AFTER)]
+    court = _HIGHEST_COURT.search(lead)
     matching = [
         case
         for case in held
-        if _same_parties(mention.parties, case) and all(_same_day(when, case) for when in stated if when)
+        if _same_parties(mention.parties, case)
+        and all(_same_day(when, case) for when in stated if when)
+        and not (court and case.court and court[1] not in case.court)
     ]
     if not matching:
         return Finding("unverifiable", f"the store holds another case under this number: {held[0]}")

@@ -113,11 +113,11 @@ class Checker:
                 ends = [*short_range(mention.text, ends[0]), *ends[1:]]
         if not mention.implied:
             return [replace(mention, article=end, article_to=None) for end in ends if end] or [mention]
-        if statute and self._standing(statute, mention, day).status in ("nonexistent", "not_in_force"):
+        if statute and self.standing(statute, mention, day).status in ("nonexistent", "not_in_force"):
             return []
         return [mention]
 
-    def _standing(self, statute: Statute, mention: Mention, day: datetime.date | None) -> Finding:
+    def standing(self, statute: Statute, mention: Mention, day: datetime.date | None) -> Finding:
         article = mention.article or ""
         day = day or statute.known_to(article)
         if mention.former:
@@ -132,7 +132,7 @@ class Checker:
         `named` has the act that the text names, elsewhere, for each number.
         """
         statute = self.statute(mention.act) if mention.inferred else None
-        status = statute and self._standing(statute, mention, day).status
+        status = statute and self.standing(statute, mention, day).status
         if statute is None or status not in ("nonexistent", "not_in_force"):
             return None
         doubt = f"{statute.act.name} is only inferred from the context, and has no such provision in force"
@@ -153,7 +153,7 @@ class Checker:
         if settled:
             found, statute = settled, None
         elif statute:
-            found, day = self._standing(statute, mention, day), day or statute.known_to(article)
+            found, day = self.standing(statute, mention, day), day or statute.known_to(article)
         else:
             found = Finding("unverifiable", _NOT_HELD[mention.kind])
         if mention.doubt and found.status == "grounded":

@@ -7,10 +7,10 @@ import pytest
 
 from support.law import ACT, decision, import_rows, provisions
 from vouchgraph.core.errors import UsageError
+from vouchgraph.tools.law.answers.basis import find_basis
 from vouchgraph.tools.law.check import check_text
 from vouchgraph.tools.law.relevance import encoder
 from vouchgraph.tools.law.relevance.index import index_of
-from vouchgraph.tools.law.relevance.search import search
 from vouchgraph.tools.law.relevance.signals import SIGNALS, Evidence
 from vouchgraph.tools.law.report import render_report
 from vouchgraph.tools.law.store import open_store
@@ -69,10 +69,12 @@ def test_the_encoder_picks_the_neighbours_and_embeds_decisions_once(filled, monk
 
 def test_search_returns_only_what_stood_on_the_day(filled):
     with open_store("kr") as store:
-        found, similar = search(store, QUESTION)
+        basis = find_basis(store, QUESTION, None)
+        found, similar = basis.provisions, basis.precedents
         assert (found[0].article, similar[0].court) == ("1", "대법원")
         assert "보증금" in found[0].text
-        assert search(store, QUESTION, date(1999, 1, 1)) == ([], [])
+        early = find_basis(store, QUESTION, date(1999, 1, 1))
+        assert (early.provisions, early.precedents) == ([], [])
 
 
 @pytest.mark.parametrize(

@@ -61,12 +61,13 @@ def _precedents(evidence: Evidence) -> list[Precedent]:
     if not similar:
         return []
     rows = store.rows(f"""
-        SELECT doc, numbers, date, court, name, gist[:{_GIST}], cites FROM {store.table("decisions")}
+        SELECT doc, id, numbers, date, court, name, gist[:{_GIST}], cites FROM {store.table("decisions")}
         WHERE doc IN ({", ".join(map(str, similar))})
           AND coalesce(date <= {sql.literal(str(evidence.day))}, true)""")
     rows.sort(key=lambda row: (-similar[row[0]], row[0]))
     return [
         Precedent(
+            id=id,
             numbers=numbers,
             date=day,
             court=court,
@@ -74,7 +75,7 @@ def _precedents(evidence: Evidence) -> list[Precedent]:
             gist=" ".join(gist.split()),
             cites=[_name(store, node) for node in cites[:_CITES]],
         )
-        for _, numbers, day, court, name, gist, cites in rows[:PRECEDENTS]
+        for _, id, numbers, day, court, name, gist, cites in rows[:PRECEDENTS]
     ]
 
 

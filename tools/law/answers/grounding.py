@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ....core.results.cite import Citation
 from ..check import Checker
@@ -65,16 +66,15 @@ def _with_articles(checker: Checker, citations: list[Citation], written: dict[in
     """Each citation of an article that the store holds gets the text of the version that it means."""
     lives: dict[int, tuple[Life, datetime.date]] = {}
     for place, one in enumerate(citations):
-        statute, mention = checker.statute(one.act), written[one.start]
-        if statute and one.article and one.date and one.kind != "case":
-            day = min(mention.former_date or one.date, one.date)
-            found = (
-                statute.formerly(one.article, one.date, mention.former_date)
-                if mention.former
-                else statute.on(one.article, day)
+        statute, mention = checker.statute(one.act), replace(written[one.start], article=one.article)
+        if statute and one.article and one.date:
+            life = checker.standing(statute, mention, one.date).life
+            # A former wording is at the latest that of the day before.
+            day = mention.former_date or one.date - datetime.timedelta(
+                days=mention.former and one.date.year > 1
             )
-            if found.life and not found.life.article_to:
-                lives[place] = found.life, day
+            if life and not life.article_to:
+                lives[place] = life, min(day, one.date)
     articles = dict(zip(lives, read_articles(checker.store, lives.values()), strict=True))
     return [Cited(one, articles.get(place)) for place, one in enumerate(citations)]
 

@@ -126,6 +126,10 @@ def _sources(
     )
     sentence = [group for group in groups if first <= group.start < last]
     leading = [g for g in sentence if floor <= g.start <= quote.start and not _BRACKETED.match(text, g.end)]
+    # Where sources are given in brackets, each is for the words before it.
+    bracketed = [group for group in sentence if _BRACKETED.match(text, group.end)]
+    if bracketed and bracketed[-1].start >= quote.end:
+        sentence = [group for group in sentence if group.start >= quote.end or group not in bracketed]
     return [*leading, *([attached] if attached else [])] or sentence, attached
 
 

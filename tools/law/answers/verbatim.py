@@ -25,8 +25,7 @@ def words_of(text: str) -> list[str]:
 def stands_in(quoted: str, text: str) -> bool:
     """An ellipsis may leave words out, but not a negation that stands next to what is kept."""
     pieces = [piece for part in _ELLIPSIS.split(quoted) if (piece := "".join(words_of(part)))]
-    plain = EDITORS_NOTE.sub(" ", text)
-    return any(_reading(variant).holds(pieces) for variant in (plain, _FURNITURE.sub(" ", plain)))
+    return any(reading.holds(pieces) for reading in _readings(text))
 
 
 class _Reading:
@@ -63,4 +62,7 @@ class _Reading:
         return not any(word and _NEGATION.search(word) for word in left_out)
 
 
-_reading = lru_cache(maxsize=32)(_Reading)
+@lru_cache(maxsize=128)
+def _readings(text: str) -> tuple[_Reading, _Reading]:
+    plain = EDITORS_NOTE.sub(" ", text)
+    return _Reading(plain), _Reading(_FURNITURE.sub(" ", plain))

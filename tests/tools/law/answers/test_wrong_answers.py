@@ -19,11 +19,29 @@ FALSE = {
     "ua": "зобов’язаний повернути наймачеві заставу з відсотками",
     "kr": "임대차가 끝나면 임차인에게 이자를 반환하여야 한다",
 }
-SAYS = {"us": "42 U.S.C. § 1981 says:", "ua": "Стаття 759 ЦК України каже:", "kr": "민법 제618조는 이렇게 정합니다:"}
+SAYS = {
+    "us": "42 U.S.C. § 1981 says:",
+    "ua": "Стаття 759 ЦК України каже:",
+    "kr": "민법 제618조는 이렇게 정합니다:",
+}
 MARKS = [
-    *(f" {pair[0]}%s{pair[1]}" for pair in ('""', "“”", "„“", "„”", "«»", "»«", "‹›", "‘’", "''", "‚‘", "「」", "『』")),
+    *(
+        f" {pair[0]}%s{pair[1]}"
+        for pair in ('""', "“”", "„“", "„”", "«»", "»«", "‹›", "‘’", "''", "‚‘", "「」", "『』")
+    ),
     *(f" {pair[0]}%s{pair[1]}" for pair in ("｢｣", "《》", "〈〉", "＂＂", "〝〞", "❝❞", "``", "””", '“"')),
-    *(" ``%s''", " <<%s>>", " &quot;%s&quot;", " &laquo;%s&raquo;", " <q>%s</q>", ' **"%s"**', ' "*%s*"', '"%s"', ' "%s', " «%s"),
+    *(
+        " ``%s''",
+        " <<%s>>",
+        " &quot;%s&quot;",
+        " &laquo;%s&raquo;",
+        " <q>%s</q>",
+        ' **"%s"**',
+        ' "*%s*"',
+        '"%s"',
+        ' "%s',
+        " «%s",
+    ),
     *("\n\n> %s", "\n> “%s”\n", "\n```\n%s\n```", "\n<blockquote>%s</blockquote>"),
 ]
 
@@ -35,7 +53,10 @@ def verdict(found):
 @pytest.mark.parametrize("law", SOUND)
 def test_a_quotation_is_checked_in_every_kind_of_marks(check, law):
     for words, expected in ((TRUE, "grounded"), (FALSE, "misquoted")):
-        found = {marks: [q.status for q in check(law, SAYS[law] + marks % words[law]).quotations] for marks in MARKS}
+        found = {
+            marks: [q.status for q in check(law, SAYS[law] + marks % words[law]).quotations]
+            for marks in MARKS
+        }
         assert found == {marks: [expected] for marks in MARKS}
 
 
@@ -55,6 +76,7 @@ VERIFIED = {
         "Частина друга статті 759 ЦК України: наймодавець «не може утримати заставу за звичайне зношення».",
         "Застава «не може перевищувати плати наймача за два місяці» (ч. 1 ст. 760 Цивільного кодексу України).",
         "Так, за ст. 759 ЦК України, 15 днів. Закон України «Про захист прав споживачів» тут ні до чого.",
+        "Наймодавці не можуть її утримати (ст. 759 ЦК України), хоч і не знають цього.",
         "Громадянин Польщі теж має це право за ст. 759 Цивільного кодексу України.",
     ],
     "kr": [
@@ -79,7 +101,6 @@ FAILED = {
         "42 U.S.C. § 1982 says 'more than two months' wages may be demanded'.",
         '42 U.S.C. § 1981 says "A landlord shall return the tenant\'s deposit.\n\nHe shall also pay interest."',
         '42 U.S.C. § 1981 says "as 42 U.S.C. § 1982 provides, all is forfeit".',
-        "42 U.S.C. § 1981 says the landlord may keep it all”.",
     ],
     "ua": [
         "Стаття 760 ЦК України каже: «не може утримати заставу за звичайне зношення».",
@@ -110,6 +131,7 @@ REVIEW = {
         '42 U.S.C. § 1982 says "shall return the tenant\'s deposit" (42 U.S.C. § 1981).',
         'It says "a landlord must pay interest".',
         'Under 42 U.S.C. § 1981 it is "ten days".',
+        "42 U.S.C. § 1981 says the landlord may keep it all”.",
         "However, I cannot answer your question.",
         "None of these provisions applies to you.",
     ],
@@ -133,6 +155,8 @@ REVIEW = {
         "대법원 2009다1, 99999 판결도 같습니다.",
         "대법원 판결(2018. 3. 4.)도 같습니다.",
         "대법원 99 다 1234 참조.",
+        "헌법재판소 2010. 5. 6. 선고 2009다1 결정도 같습니다.",
+        '구 민법 제618조는 "이자를 붙여 보증금을 반환하여야 한다"고 하였습니다.',
         '대법원 2009다1 판결은 "이자도 함께 반환하여야 한다"고 합니다.',
         "또한 9999조도 있습니다.",
         "민법 art. 9999 참조.",
@@ -176,8 +200,14 @@ def test_an_answer_must_say_something_and_cite_a_provision(check, law, answer):
 
 def test_the_question_cannot_supply_a_quotation_or_a_foreign_code(check):
     asked = 'Does the law on a landlord\'s deposit say "the landlord pays triple damages"?'
-    assert verdict(check("us", '42 U.S.C. § 1981 says "the landlord pays triple damages".', question=asked)) == "failed"
-    assert verdict(check("kr", SOUND["kr"], question="독일에서 임대인은 보증금을 반환하여야 하나요?")) == "review"
+    assert (
+        verdict(check("us", '42 U.S.C. § 1981 says "the landlord pays triple damages".', question=asked))
+        == "failed"
+    )
+    assert (
+        verdict(check("kr", SOUND["kr"], question="독일에서 임대인은 보증금을 반환하여야 하나요?"))
+        == "review"
+    )
 
 
 def test_a_provision_that_the_question_names_is_on_its_topic_but_must_exist(check):
@@ -195,7 +225,10 @@ def test_a_text_of_another_date_never_makes_a_quotation_false(check):
 
 def test_words_from_after_the_date_are_not_vouched_for(check):
     answer = '민법 제619조는 "차임의 두 달분을 넘지 못한다"고 합니다.'
-    assert [verdict(check("kr", answer, day=day)) for day in ("2015-01-01", "2021-01-01")] == ["review", "verified"]
+    assert [verdict(check("kr", answer, day=day)) for day in ("2015-01-01", "2021-01-01")] == [
+        "review",
+        "verified",
+    ]
 
 
 def test_nothing_is_verified_past_what_the_store_knows(check):
@@ -208,11 +241,27 @@ def test_nothing_is_verified_past_what_the_store_knows(check):
     ("first", "repair", "expected"),
     [
         ("The landlord also owes triple damages (42 U.S.C. § 99999).", "", "verified"),
-        ("The landlord also owes triple damages (42 U.S.C. § 99999).", "The landlord also owes triple damages.", "review"),
-        ("The landlord also owes triple damages. See 42 U.S.C. § 99999.", "The landlord also owes triple damages.", "review"),
-        ("A large deposit is barred by 42 U.S.C. § 99999.", "A large deposit is barred by 42 U.S.C. § 1982.", "verified"),
+        (
+            "The landlord also owes triple damages (42 U.S.C. § 99999).",
+            "The landlord also owes triple damages.",
+            "review",
+        ),
+        (
+            "The landlord also owes triple damages. See 42 U.S.C. § 99999.",
+            "The landlord also owes triple damages.",
+            "review",
+        ),
+        (
+            "A large deposit is barred by 42 U.S.C. § 99999.",
+            "A large deposit is barred by 42 U.S.C. § 1982.",
+            "verified",
+        ),
         ("See 42 U.S.C. § 99999.", "Number 99999 agrees.", "review"),
-        ("Smith v. Jones held that interest is due on it.", "A court held that interest is due on it.", "review"),
+        (
+            "Smith v. Jones held that interest is due on it.",
+            "A court held that interest is due on it.",
+            "review",
+        ),
         (f'{SAYS["us"]} "{FALSE["us"]}".', f"{SAYS['us']} {FALSE['us']}.", "review"),
     ],
 )
