@@ -87,6 +87,7 @@ def run_batches(
         "max_timeouts": max_timeouts or 2**31,
         "watch": {path: sorted(lines) for path, lines in watch.items()},
         "printed": printed,
+        "most_calls": max((len(batch.calls) for batch in batches), default=0),
         "shared": len(jobs) > 1,
     }
     workers = max(1, min(workers or CORES, len(jobs) // _PROGRAMS_PER_ZYGOTE))

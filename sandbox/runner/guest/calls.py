@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import types
+from contextlib import suppress
 from typing import Any, Dict, List, Optional, Set, Tuple, cast
 
 from .canonical import bounded, canonical
@@ -15,56 +16,52 @@ _MAX_PRINTED = 4000
 _FOLDERS = [(os.getcwd(), "<workspace>"), (os.environ.get("TMPDIR", os.getcwd()) + "/", "<tmp>/")]
 
 
-class Call:
-    """An expression. The arguments of a call with literal ones are kept, to see what it leaves in them."""
+# An expression, or a function with code for its literal arguments, their values, and the names of the last.
+# It holds only what `marshal` can pass on.
+Call = Tuple[Any, Any, Any, Any]
 
-    def __init__(self, source: str) -> None:
-        self._arguments: Any = None
-        try:
-            node = ast.parse(source.strip(), "<call>", "eval").body
-            if isinstance(node, ast.Call) and self._take_arguments(node):
-                node = node.func
-            self._code: Any = compile(ast.Expression(node), "<call>", "eval")
-        except (SyntaxError, ValueError):
-            # Evaluating the text raises the same error again, as this call's outcome.
-            self._code, self._arguments = source, None
 
-    def _take_arguments(self, call: ast.Call) -> bool:
-        self._names: List[Any] = [keyword.arg for keyword in call.keywords]
-        values = call.args + [keyword.value for keyword in call.keywords]
-        node = ast.copy_location(ast.Tuple(values, ast.Load()), call)
-        try:
-            self._pristine = ast.literal_eval(node)
-        except (ValueError, TypeError):
-            return False
-        if None in self._names:
-            return False
-        self._arguments = compile(ast.Expression(node), "<call>", "eval")
-        return True
+def prepare(source: str) -> Call:
+    """The arguments of a call with literal ones are kept, to see what it leaves in them."""
+    try:
+        node = ast.parse(source.strip(), "<call>", "eval").body
+        if isinstance(node, ast.Call) and all(keyword.arg for keyword in node.keywords):
+            values = node.args + [keyword.value for keyword in node.keywords]
+            arguments = ast.copy_location(ast.Tuple(values, ast.Load()), node)
+            with suppress(ValueError, TypeError):
+                pristine, names = ast.literal_eval(arguments), tuple(one.arg for one in node.keywords)
+                return _code(node.func), _code(arguments), pristine, names
+        return _code(node), None, None, ()
+    except (SyntaxError, ValueError):
+        # Evaluating the text raises the same error again, as this call's outcome.
+        return source, None, None, ()
 
-    def run(self, namespace: Dict[str, Any]) -> Tuple[str, str, str, str]:
-        """Return the fields of an outcome: status, value, changed arguments and message."""
-        arguments: Any = None
-        try:
-            value = eval(self._code, namespace)
-            if self._arguments is not None:
-                arguments = eval(self._arguments, {})
-                split = len(arguments) - len(self._names)
-                value = value(*arguments[:split], **dict(zip(self._names, arguments[split:])))  # noqa: B905
-            if isinstance(value, types.CoroutineType):
-                value = __import__("asyncio").new_event_loop().run_until_complete(value)
-        except BaseException as error:
-            return failure(error)
-        try:
-            text = _portable(value)
-            if arguments is None or arguments == self._pristine:
-                return "ok", text, "", ""
-            return "ok", text, _portable(arguments[0] if len(arguments) == 1 else arguments), ""
-        except BaseException as error:
-            # A generator does its work, and raises, only while it is read.
-            return (
-                failure(error) if hasattr(value, "__next__") else ("unprintable", "", "", failure(error)[0])
-            )
+
+def _code(node: ast.expr) -> types.CodeType:
+    return compile(ast.Expression(node), "<call>", "eval")
+
+
+def make(call: Call, namespace: Dict[str, Any]) -> Tuple[str, str, str, str]:
+    """Return the fields of an outcome: status, value, changed arguments and message."""
+    code, arguments, pristine, names = call
+    try:
+        value = eval(code, namespace)
+        if arguments is not None:
+            arguments = eval(arguments, {})
+            split = len(arguments) - len(names)
+            value = value(*arguments[:split], **dict(zip(names, arguments[split:])))  # noqa: B905
+        if isinstance(value, types.CoroutineType):
+            value = __import__("asyncio").new_event_loop().run_until_complete(value)
+    except BaseException as error:
+        return failure(error)
+    try:
+        text = _portable(value)
+        if arguments == pristine:
+            return "ok", text, "", ""
+        return "ok", text, _portable(arguments[0] if len(arguments) == 1 else arguments), ""
+    except BaseException as error:
+        # A generator does its work, and raises, only while it is read.
+        return failure(error) if hasattr(value, "__next__") else ("unprintable", "", "", failure(error)[0])
 
 
 def failure(error: BaseException) -> Tuple[str, str, str, str]:

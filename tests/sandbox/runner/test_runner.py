@@ -81,6 +81,7 @@ def test_a_child_that_outlives_its_candidate_meets_no_other(run):
         "os.chmod('.', 0)",
         "os.kill(os.getppid(), signal.SIGKILL)",
         "__import__('resource').prlimit(os.getppid(), 7, (3, 3))",
+        "__import__('resource').prlimit(int(open(f'/proc/{os.getppid()}/stat').read().split()[3]), 1, (9, 9))",
         "__import__('math').sqrt = __import__('builtins').len = None",
     ],
 )
@@ -142,6 +143,27 @@ def test_a_candidate_inherits_neither_the_source_nor_the_outcomes_of_another(run
             return found
     """
     assert run([secret, searcher, secret], ["f(1)"], seconds=5)[1].outcomes[0].value in ("[]", "")
+
+
+def test_a_candidate_finds_nothing_that_another_left_on_the_slate(run):
+    program = """
+        import sys
+        def f(x):
+            frame = sys._getframe()
+            while 'slate' not in frame.f_locals:
+                frame = frame.f_back
+            memory = frame.f_locals['slate'].memory
+            found, memory[-4:] = memory[-4:], b'note'
+            return found.count(0)
+    """
+    assert [one.outcomes[0].value for one in run([program] * 3, ["f(1)"])] == ["4"] * 3
+
+
+def test_a_program_that_is_long_or_hard_to_compile_harms_no_other(run):
+    long, deep = GOOD + "\n#" * 20000, "x = " + "-" * 9000 + "1"
+    runs = run([long, deep, "x = '\0'", GOOD])
+    assert [one.outcomes == RIGHT for one in runs] == [True, False, False, True]
+    assert runs[1].outcomes[0].status in ("MemoryError", "RecursionError")
 
 
 def test_without_a_fence_each_program_has_a_sandbox_of_its_own(run, monkeypatch):
