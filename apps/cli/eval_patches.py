@@ -1,13 +1,12 @@
 """`vouchgraph eval patches`: `vote` on real patches for django and sympy issues."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from . import options
 from .eval_locate import Repos
-from .output import finish, plain, reporting_errors
+from .output import finish, progress, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -30,12 +29,7 @@ def patches(
         from ...evals.patches.pools import load_pools
         from ...evals.patches.run import evaluate
 
-        report = evaluate(
-            load_pools(data, split)[:limit],
-            repos,
-            test_timeout,
-            lambda text: print(plain(text), file=sys.stderr),
-        )
+        report = evaluate(load_pools(data, split)[:limit], repos, test_timeout, progress)
     finish(report, as_json, _show)
 
 

@@ -7,20 +7,27 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...core.home import home
+from ...core.results.base import Record
 from ...core.settings import Settings
+from ...tools.repo.project import open_project
 from ...tools.repo.snapshot import digest
 from ...tools.voting.patches.ballot import weigh
 from ...tools.voting.patches.judge import Progress
-from ...tools.voting.patches.vote import Hearing, hear
+from ...tools.voting.patches.trial import Kit, Trial
+from ...tools.voting.patches.vote import hear, kit_for, read_entrant
 from ..locate.data import clone_of
 from ..swebench.checkouts import move_to
 from ..swebench.environments import environment
 from .pools import Task
 
-_FORMAT = 1
+_FORMAT = 2
 
 
-class Observation(Hearing):
+class Observation(Record):
+    """All that `vote` saw. `ballot.weigh` makes the result of it, and runs nothing."""
+
+    kit: Kit
+    trials: dict[str, Trial]
     cpu_seconds: float
 
 
@@ -37,7 +44,6 @@ def observe(task: Task, repos: Path, test_timeout: float, say: Progress) -> Obse
         return seen
     say(f"running {task.base.instance_id}")
     settings = Settings(python=str(environment(task.base)), test_timeout=test_timeout)
-    patches = {name: text.encode() for name, text in task.patches.items()}
     # One tree serves all of a repository's issues, and so do its workspaces and their bytecode.
     tree = clone_of(home("evals", "patches", "trees"), task.base.repo)
     with FileLock(f"{tree}.lock"), tempfile.TemporaryDirectory(prefix="vouchgraph-") as folder:
@@ -46,8 +52,11 @@ def observe(task: Task, repos: Path, test_timeout: float, say: Progress) -> Obse
             path.write_bytes(text.encode())
         root = move_to(task.base, repos, tree)
         start = _cpu_seconds() - (seen.cpu_seconds if seen else 0)
-        hearing, _ = hear(root, patches, settings, claims=tests, earlier=seen)
-        seen = Observation(kit=hearing.kit, trials=hearing.trials, cpu_seconds=_cpu_seconds() - start)
+        project = open_project(root, settings)
+        candidates = {name: read_entrant(project, text.encode()) for name, text in task.patches.items()}
+        kit = seen.kit if seen else kit_for(project, candidates, claims=tests)
+        trials, _ = hear(project, kit, candidates, seen.trials if seen else {}, lambda _: None)
+        seen = Observation(kit=kit, trials=trials, cpu_seconds=_cpu_seconds() - start)
         draft = file.with_suffix(".new")
         draft.write_text(seen.model_dump_json(), "utf-8")
         draft.replace(file)

@@ -8,7 +8,7 @@ from ....core.results.vote import Cluster, Outcome, VoteResult
 from ..clusters import Fingerprints, cluster, differences, row
 from ..verdict import decide
 from .evidence import cause, evidence_for, listing, standing
-from .likeness import shared_edits
+from .likeness import thoroughness
 from .support import claims_check, support, telling
 from .trial import NO_OUTCOME, Kit, Trial
 
@@ -120,7 +120,7 @@ def _ranked(
 ) -> list[Cluster]:
     backed = support(kit.unvouched, {name: trial.claimed for name, trial in tried.items()})
     # Among patches that a reproducer vouches for, the smallest is the best.
-    shared = {} if kit.reproducer else shared_edits({name: trial.hunks for name, trial in tried.items()})
+    thorough = {} if kit.reproducer else thoroughness({name: trial.hunks for name, trial in tried.items()})
 
     def first(name: str) -> tuple[object, ...]:
         trial = alive[name]
@@ -130,11 +130,11 @@ def _ranked(
     def merit(name: str) -> tuple[object, ...]:
         trial = alive[name]
         flaws = len(trial.type_errors or []) + len(trial.bad_citations)
-        return first(name), flaws, len(trial.unreached), -shared.get(name, 0), trial.size
+        return first(name), flaws, len(trial.unreached), -thorough.get(name, 0), trial.size
 
     def rank(group: Cluster) -> tuple[object, ...]:
         best = group.members[0]
-        return first(best), -len(group.members), group.failures, -shared.get(best, 0), alive[best].size
+        return first(best), -len(group.members), group.failures, -thorough.get(best, 0), alive[best].size
 
     ordered = [group.model_copy(update={"members": sorted(group.members, key=merit)}) for group in groups]
     return sorted(ordered, key=rank)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import partial
 
 from ...repo.project import Project
@@ -16,6 +17,7 @@ from .reproducer import Reproducer, attempt
 _MOST_PARTS = 24
 _PROSE = re.compile(r"\.(md|rst|adoc|pyi)$|(^|/)(docs?/.*\.txt|CHANGE\w*|NEWS|AUTHORS|README)(\.txt)?$")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
+_Members = list[tuple[str, ast.stmt]]
 _Part = tuple[str, Callable[[], bool]]
 
 
@@ -40,8 +42,10 @@ def unobserved(
     for path, new in code.items():
         old = project.snapshot.read(path)
         if path.endswith(".py"):
-            parts += [(name, partial(runs, {}, {path: lines})) for name, lines in _removed(path, old, new)]
-            parts += [(name, partial(matters, path, data)) for name, data in _taken_back(path, old, new)]
+            before, tree = _members(_tree(old)), _tree(new)
+            removed, taken_back = _removed(path, before, tree), _taken_back(path, before, tree)
+            parts += [(name, partial(runs, {}, {path: lines})) for name, lines in removed]
+            parts += [(name, partial(matters, path, data)) for name, data in taken_back]
         elif not _PROSE.search(path):
             parts.append((path, partial(matters, path, old)))
     if len(parts) == len(functions) == 1 and any(probed.reached):
@@ -51,43 +55,53 @@ def unobserved(
     return [name for name, seen in parts if not seen()]
 
 
-def _removed(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[str, list[int]]]:
+def _removed(path: str, before: _Members, tree: ast.Module) -> Iterator[tuple[str, list[int]]]:
     """Each function that has no successor, with its old lines."""
-    kept = {name for name, _ in _members(_tree(new))}
-    for name, node in _members(_tree(old)):
+    kept = {name for name, _ in _members(tree)}
+    for name, node in before:
         if name not in kept and isinstance(node, _Function):
             yield f"{path}::{name}", list(range(node.body[0].lineno, (node.end_lineno or 0) + 1))
 
 
-def _taken_back(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[str, bytes]]:
+def _taken_back(path: str, before: _Members, tree: ast.Module) -> Iterator[tuple[str, bytes]]:
     """For each change outside the functions, the new file without it."""
-    before = _members(_tree(old))
-    known = {(name, _own_text(node)) for name, node in before}
-    for index, (name, node) in enumerate(_members(_tree(new))):
+    known, earlier = {(name, _own_text(node)) for name, node in before}, dict(before)
+    after = _members(tree)
+    for name, node in after:
         if isinstance(node, _Function) or (name, _own_text(node)) in known:
             continue
-        previous = dict(before).get(name)
-        if isinstance(node, ast.ClassDef) and not isinstance(previous, ast.ClassDef):
-            continue
-        tree = _tree(new)
-        target = _members(tree)[index][1]
-        if isinstance(target, ast.ClassDef) and isinstance(previous, ast.ClassDef):
-            vars(target).update(vars(previous), body=target.body)
-        else:
-            _swap(tree, target, previous or ast.Pass())
-        yield f"{path}::{name}" if _bound(node) else f"{path}:{node.lineno}", ast.unparse(tree).encode()
-    after = {name for name, _ in _members(_tree(new))}
+        previous = earlier.get(name, ast.Pass())
+        if isinstance(node, ast.ClassDef):
+            if not isinstance(previous, ast.ClassDef):
+                continue
+            previous = copy(previous)
+            previous.body = node.body
+        scope = next(one for one in _scopes(tree, after) if node in one.body)
+        body = [previous if one is node else one for one in scope.body]
+        yield f"{path}::{name}" if _bound(node) else f"{path}:{node.lineno}", _with_body(tree, scope, body)
+    kept = dict(after)
     for name, node in before:
-        if name not in after and not isinstance(node, _Function):
-            tree = _tree(new)
-            owner = dict(_members(tree)).get(name.rpartition(".")[0])
-            (owner if isinstance(owner, ast.ClassDef) else tree).body.append(node)
-            yield f"{path}::{name}", ast.unparse(tree).encode()
+        if name not in kept and not isinstance(node, _Function):
+            owner = kept.get(name.rpartition(".")[0])
+            scope = owner if isinstance(owner, ast.ClassDef) else tree
+            yield f"{path}::{name}", _with_body(tree, scope, [*scope.body, node])
 
 
-def _members(scope: ast.Module | ast.ClassDef, prefix: str = "") -> list[tuple[str, ast.stmt]]:
+def _scopes(tree: ast.Module, members: _Members) -> list[ast.Module | ast.ClassDef]:
+    return [tree, *(node for _, node in members if isinstance(node, ast.ClassDef))]
+
+
+def _with_body(tree: ast.Module, scope: ast.Module | ast.ClassDef, body: list[ast.stmt]) -> bytes:
+    """The file's text if `scope` had this body. The tree is left as it was."""
+    own, scope.body = scope.body, body
+    text = ast.unparse(tree)
+    scope.body = own
+    return text.encode()
+
+
+def _members(scope: ast.Module | ast.ClassDef, prefix: str = "") -> _Members:
     """The statements of a module and its classes, less imports and docstrings, by the names they bind."""
-    found: list[tuple[str, ast.stmt]] = []
+    found: _Members = []
     for node in scope.body:
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if is_text or isinstance(node, ast.Import | ast.ImportFrom | ast.Pass) or _bound(node) == "__all__":
@@ -111,12 +125,6 @@ def _own_text(node: ast.stmt) -> str:
     if isinstance(node, ast.ClassDef):
         return repr([ast.dump(part) for part in (*node.bases, *node.keywords, *node.decorator_list)])
     return ast.dump(node)
-
-
-def _swap(tree: ast.Module, target: ast.stmt, other: ast.stmt) -> None:
-    for scope in ast.walk(tree):
-        if isinstance(scope, ast.Module | ast.ClassDef) and target in scope.body:
-            scope.body[scope.body.index(target)] = other
 
 
 def _tree(data: bytes | None) -> ast.Module:

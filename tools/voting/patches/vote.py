@@ -5,30 +5,23 @@ from pathlib import Path
 
 from ....core.errors import UsageError
 from ....core.inputs import read_bytes
-from ....core.results.base import Record
 from ....core.results.vote import VoteResult
 from ....core.settings import Settings
 from ...repo.patches import read_patch
 from ...repo.paths import EditError
 from ...repo.project import Project, open_project
-from ...repo.snapshot import Changes
+from ...repo.snapshot import Snapshot
+from ...repo.testing import runner_folder
 from .claims import as_tests
 from .conduct import code_only
 from .judge import Entrant, Progress, changes_of, check_types, judge, worth_more_checks
 from .kit import assemble
 from .probes import written_probes
-from .reach import files_to_sample, runner_folder
+from .reach import files_to_sample
 from .reproducer import read_python, read_reproducer
 from .suite import is_sampled, startable
 from .trial import Kit, Trial, with_probes
 from .unvouched import Offer, gather
-
-
-class Hearing(Record):
-    """All that was observed. `ballot.weigh` makes the result of it, and runs nothing."""
-
-    kit: Kit
-    trials: dict[str, Trial]
 
 
 def vote_patches(
@@ -39,46 +32,45 @@ def vote_patches(
     repro: Path | None = None,
     probes: Path | None = None,
     claims: Sequence[Path] = (),
+    snapshot: Snapshot | None = None,
     say: Progress = lambda _: None,
 ) -> VoteResult:
     """Pick among diffs by how they behave. A diff that does not apply is dropped, with git's reason.
 
-    `claims` are test files, or diffs that add tests, which may be wrong.
+    `claims` are test files, or diffs that add tests, which may be wrong. The diffs apply to `snapshot`, or
+    else to the files under `root` as they are.
     """
-    return hear(root, patches, settings, repro=repro, probes=probes, claims=claims, say=say)[1]
+    project = open_project(root, settings.model_copy(update={"law": None}), snapshot)
+    candidates = {name: read_entrant(project, patch) for name, patch in patches.items()}
+    kit = kit_for(project, candidates, repro=repro, probes=probes, claims=claims)
+    return hear(project, kit, candidates, {}, say)[1]
 
 
 def hear(
-    root: Path,
-    patches: Mapping[str, bytes],
-    settings: Settings,
-    *,
-    repro: Path | None = None,
-    probes: Path | None = None,
-    claims: Sequence[Path] = (),
-    say: Progress = lambda _: None,
-    earlier: Hearing | None = None,
-) -> tuple[Hearing, VoteResult]:
-    """`vote_patches`, with the observations behind its result. It goes on from an `earlier` one, if given."""
-    project = open_project(root, settings.model_copy(update={"law": None}))
-    candidates = {name: _entrant(project, patch) for name, patch in patches.items()}
-    pool = [changes_of(entrant) for entrant in candidates.values()]
-    kit = earlier.kit if earlier else _kit(project, pool, repro, probes, claims)
-    trials = dict(earlier.trials) if earlier else {}
+    project: Project, kit: Kit, candidates: Mapping[str, Entrant], trials: Mapping[str, Trial], say: Progress
+) -> tuple[dict[str, Trial], VoteResult]:
+    """Judge and check the leader's types until one holds. It goes on from the `trials` that there are."""
     while True:
         trials, result = judge(project, kit, candidates, trials, say)
         leader = trials[result.winner] if result.winner else None
         if not (
             result.winner and leader and leader.awaits_types and worth_more_checks(project, result, leader)
         ):
-            return Hearing(kit=kit, trials=trials), result
+            return trials, result
         say(f"checking the types of {result.winner}")
         trials = check_types(project, candidates, trials, result.winner)
 
 
-def _kit(
-    project: Project, pool: Sequence[Changes], repro: Path | None, probes: Path | None, claims: Sequence[Path]
+def kit_for(
+    project: Project,
+    candidates: Mapping[str, Entrant],
+    *,
+    repro: Path | None = None,
+    probes: Path | None = None,
+    claims: Sequence[Path] = (),
 ) -> Kit:
+    """Read the user's files, and run them on the unpatched code."""
+    pool = [changes_of(entrant) for entrant in candidates.values()]
     given = read_reproducer(repro, project.root) if repro else None
     written = written_probes(read_python(probes)) if probes else None
     if written and not written.probes:
@@ -96,7 +88,7 @@ def _kit(
     return kit.model_copy(update={"unvouched": gather(project, offers)})
 
 
-def _entrant(project: Project, patch: bytes) -> Entrant:
+def read_entrant(project: Project, patch: bytes) -> Entrant:
     try:
         return read_patch(project.snapshot, patch, project.prefix)
     except EditError as error:
@@ -106,7 +98,7 @@ def _entrant(project: Project, patch: bytes) -> Entrant:
 def _read_offer(project: Project, file: Path) -> Offer:
     """A Python file inside the project runs in its folder. All its tests count as new."""
     if file.suffix != ".py":
-        entrant = _entrant(project, read_bytes(file))
+        entrant = read_entrant(project, read_bytes(file))
         return Offer(
             name=str(file), files=changes_of(entrant), flaw=entrant if isinstance(entrant, str) else ""
         )

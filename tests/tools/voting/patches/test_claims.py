@@ -1,6 +1,7 @@
 """Tests that may be wrong, and the edits that patches share: both order the candidates, and vouch for none."""
 
 import difflib
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.fixing import BUGGY, TESTS, WRONG_LINES
 from support.projects import write
-from vouchgraph.tools.voting.patches.likeness import Hunk, shared_edits
+from vouchgraph.tools.voting.patches.likeness import Hunk, hunks_of, shared_edits, thoroughness
 
 RIGHT = BUGGY.replace(WRONG_LINES, WRONG_LINES.replace("low", "high"))
 NINE = RIGHT.replace("return high", "return 9")
@@ -99,6 +100,30 @@ def test_edits_that_no_other_patch_makes_count_for_nothing(patches):
     ]
 
     assert shared_edits(pool | {"0": pool["0"] + padding}) == shared_edits(pool)
+
+
+def test_the_patch_that_also_mends_the_twin_is_the_more_thorough():
+    twins = "def left(x):\n    return x - 1\n\n\ndef right(x):\n    return x - 1\n"
+    half = twins.replace("x - 1", "x + 1", 1)
+    pool = {"half": half, "copy": f"import os\n{half}", "whole": twins.replace("x - 1", "1 + x")}
+    snapshot = SimpleNamespace(read=lambda _: twins.encode())
+    hunks = {name: hunks_of(snapshot, {"a.py": text.encode()}) for name, text in pool.items()}
+    scores = thoroughness(hunks)
+
+    assert [[place for hunk in one for place in hunk.places] for one in hunks.values()] == [
+        ["left"],
+        ["left"],
+        ["left", "right"],
+    ]
+    assert scores["whole"] > scores["half"] == scores["copy"]
+
+
+def test_a_patch_gains_nothing_beyond_six_places():
+    def touching(count):
+        return [Hunk(path="a.py", removed=[], added=[], places=[f"f{n}"]) for n in range(count)]
+
+    scores = thoroughness({"six": touching(6), "sixty": touching(60)})
+    assert scores["six"] == scores["sixty"]
 
 
 def test_a_claim_that_nests_too_deeply_is_left_out(vote, tmp_path):
