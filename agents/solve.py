@@ -4,7 +4,6 @@ import ast
 import json
 from contextlib import suppress
 from functools import partial
-from itertools import zip_longest
 
 from langchain_core.messages import HumanMessage
 from pydantic import TypeAdapter, ValidationError
@@ -16,6 +15,7 @@ from ..prompts import render
 from ..sandbox.backends import open_sandbox
 from ..sandbox.interpreter import Interpreter
 from ..tools.repo.source import parse_python
+from ..tools.voting.edges import interleaved
 from ..tools.voting.examples import Example
 from ..tools.voting.functions import vote_functions
 from ..tools.voting.inputs import NEED_A_MODEL
@@ -29,6 +29,7 @@ from .state import Candidate, Context, State, Update
 
 SKETCHES, INSTANCES = 10, 5
 
+_ROWS = 60
 _groups = TypeAdapter(dict[str, list[str]])
 
 
@@ -62,7 +63,7 @@ def read_inputs(answer: str) -> list[str]:
         groups = _groups.validate_python(json.loads(read_code(answer)))
     except (ValueError, ValidationError, RecursionError) as error:
         raise FlawedAnswerError("The answer is not a JSON object of lists of strings.") from error
-    return [text for turn in zip_longest(*groups.values()) for text in turn if text is not None]
+    return list(interleaved(*groups.values()))
 
 
 def generate(state: State, context: Context) -> Update:
@@ -89,7 +90,8 @@ def judge(state: State, context: Context) -> Update:
         model_inputs=state.inputs,
         rule=settings.rule,
         strategy=settings.input_strategy,
-        python=Interpreter.at(state.request.interpreter),
+        python=Interpreter.at(context.request.interpreter),
+        shown=_ROWS,
     )
     ballot = vote()
     # The published rules are defined on all N samples.

@@ -56,7 +56,8 @@ class Difference(Record):
 
 
 class VoteResult(Record):
-    """`differences` has the smallest input first. `outcomes` has every input that the user gave.
+    """`differences` has the smallest input first. `outcomes` has every input that the user gave
+    or, from `solve`, the most telling ones.
 
     For functions, `undecided` says that another candidate could change the result, and `tie_break` is the
     smallest input on which the winner and its strongest rival differ.

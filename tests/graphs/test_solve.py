@@ -53,7 +53,8 @@ def test_the_model_decides_a_split_but_does_not_vouch(tmp_path, server):
 
     assert (status, result["verdict"]) == (1, "review")
     assert "set(items)" in result["code"]
-    assert result["differences"]
+    assert result["outcomes"][0]["input"] == result["differences"][0]["input"]
+    assert len(result["outcomes"]) == 60
     assert "by the model's reading of the task" in result["notes"][0]
 
 

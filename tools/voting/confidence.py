@@ -38,10 +38,12 @@ class Support:
 
     def features(self) -> dict[str, float]:
         """Each is held to the range that the pools cover, so that the model does not extrapolate."""
+        dissent = self.dissenting * min(1, 10 / self.total)
         return {
             "base": 1,
             "agreeing": _log(self.agreeing, 1, 10),
-            "dissenting": math.log1p(self.dissenting * min(1, 10 / self.total)),
+            "contested": min(dissent, 1),
+            "dissenting": math.log1p(dissent),
             "dropped": self.dropped / self.total,
             "examples": _log(self.examples, 1, 8),
             "distinct": _log(self.distinct, 1, 60),

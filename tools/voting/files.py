@@ -1,7 +1,7 @@
-"""A vote on functions that are given as files."""
+"""A vote on functions whose task, inputs and claims are given as files."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from .task import read_claims, read_task
 
 
 def vote_files(
-    names: Sequence[str],
+    sources: Mapping[str, str],
     function: str,
     settings: Settings,
     *,
@@ -30,7 +30,7 @@ def vote_files(
     strategy: str = "default",
     seconds: float | None = None,
 ) -> VoteResult:
-    """Read the files and vote, with no model. The result calls each candidate by its path as given."""
+    """Vote, with no model, on `sources` by their names. The task, the inputs and the claims are files."""
     check_choices(rule, strategy)
     if strategy in NEED_A_MODEL and claims is None:
         raise UsageError(
@@ -47,7 +47,7 @@ def vote_files(
     if claims and not claimed:
         raise UsageError(f"{claims} holds no test such as `assert {function}(1, 2) == 3`")
     return vote_functions(
-        {name: read_text(Path(name)) for name in names},
+        sources,
         replace(stated, claims=claimed),
         open_sandbox(settings.sandbox),
         inputs=read_inputs(inputs) if inputs else None,

@@ -43,11 +43,13 @@ def vote_functions(
     strategy: str = "default",
     seconds: float = SECONDS,
     python: Interpreter | None = None,
+    shown: int = 0,
 ) -> VoteResult:
     """Choose among `candidates`, which map names to the source of modules that define `task.function`.
 
     `inputs` are argument lists that replace the strategy's. `model_inputs` feed the strategy. `decided` are
     results that a model worked out from the task: they choose the winner, and do not vouch for it.
+    `outcomes` has a row for each of `inputs`, or else for `shown` of the strategy's.
     """
     check_choices(rule, strategy)
     for what, count, limit in (
@@ -59,10 +61,11 @@ def vote_functions(
     execute = executor(sandbox, python, seconds, MAX_TIMEOUTS if inputs is None else None)
     programs = list(dict.fromkeys(candidates.values()))
     chosen = make_inputs(task, programs, execute, strategy, model_inputs) if inputs is None else inputs
-    return tally(cast_ballot(candidates, task, chosen, execute, decided), rule, exact=inputs is not None)
+    ballot = cast_ballot(candidates, task, chosen, execute, decided)
+    return tally(ballot, rule, exact=inputs is not None, shown=shown)
 
 
-def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteResult:
+def tally(cast: Ballot, rule: str = "default", *, exact: bool = False, shown: int = 0) -> VoteResult:
     """Count a ballot. `exact` inputs are the user's, so none is hidden and each is reported."""
     ballot = cast.stable()
     winner = RULES[rule](ballot)
@@ -86,19 +89,27 @@ def tally(cast: Ballot, rule: str = "default", *, exact: bool = False) -> VoteRe
             notes += [failure] * (not exact)
     verdict, reason = decide(evidence)
     compared = ballot.among(list(ran.programs)) if exact else standing
+    splits = differences(compared.inputs, compared.fingerprints)
+    rows = range(len(ran.inputs)) if exact else _most_telling(ran.inputs, splits)[:shown]
     return VoteResult(
         verdict=verdict,
         reason=reason,
         winner=winner,
         clusters=cluster(standing.fingerprints),
         dropped={name: dropped[name] for name in cast.programs if name in dropped},
-        differences=differences(compared.inputs, compared.fingerprints),
+        differences=splits,
         evidence=evidence,
-        outcomes=[row(ran.inputs, ran.fingerprints, index) for index in range(len(ran.inputs) * exact)],
+        outcomes=[row(ran.inputs, ran.fingerprints, index) for index in rows],
         notes=notes,
         undecided=is_open,
         tie_break=_tie_break(standing, winner),
     )
+
+
+def _most_telling(inputs: Sequence[str], splits: Sequence[Difference]) -> list[int]:
+    """The positions of the inputs: those of the differences first, and then the smallest."""
+    splitting = {one.input for one in splits}
+    return sorted(range(len(inputs)), key=lambda n: (inputs[n] not in splitting, len(inputs[n]), inputs[n]))
 
 
 def _decisions(ballot: Ballot) -> list[str]:

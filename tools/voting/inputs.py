@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import zip_longest
 
+from .edges import edges, interleaved
 from .examples import find_arguments
 from .execution import Execute
 from .fuzz import fuzz
@@ -23,8 +23,9 @@ def _default(seeds: Sequence[str], written: Sequence[str], count: int) -> list[s
     known = [*seeds, *written]
     loose = grow(known, count // 2, loose=True)
     kinds = [grow(known, count // 4), loose[::2], fuzz(known, count // 6), loose[1::2]]
-    mixed = [text for turn in zip_longest(*kinds) for text in turn if text is not None]
-    return [*known, *mixed, *enlarge(known, count // 12)]
+    # A model that writes inputs is asked for the edges, and knows which of them the task allows.
+    rim = [] if written else edges(seeds, 2 * count // 3)
+    return [*known, *interleaved(*kinds), *rim, *enlarge(known, count // 12)]
 
 
 STRATEGIES: dict[str, Strategy] = {

@@ -260,3 +260,11 @@ def test_claims_may_be_wrong_and_still_decide(vote):
     claims = "assert second([2, 2, 1]) == 1\n" * 3 + "assert second([2, 2, 1]) == 7"
     _, result = vote([KEEPS_DUPLICATES, KEEPS_DUPLICATES, RIGHT], claims=claims)
     assert (result["winner"], result["verdict"], result["dropped"]) == ("c.py", "review", {})
+
+
+def test_a_dissent_at_the_edge_of_two_arguments_is_found(vote):
+    usual = "def has(text, part): return any(text.startswith(part, n) for n in range(len(text)))"
+    programs = [usual] * 3 + ["def has(text, part): return part in text"]
+    _, result = vote(programs, function="has", task="has('quince', 'inc') == True")
+
+    assert (result["verdict"], result["differences"][0]["input"]) == ("review", "'', ''")

@@ -1,6 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vouchgraph.tools.voting.edges import edges
 from vouchgraph.tools.voting.grow import grow
 from vouchgraph.tools.voting.literals import Arguments, parse_arguments
 
@@ -63,3 +65,25 @@ def test_any_seeds_grow_into_literals_and_always_the_same(rows, loose):
     inputs = grow(seeds, 6, loose=loose)
     assert inputs == grow(seeds, 6, loose=loose)
     assert {len(parse_arguments(text).values) for text in inputs} <= {len(row) for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("seed", "reached"),
+    [
+        ("'abcd', 'ab'", ["'', ''", "'abcd', ''", "'ABCD', 'ab'"]),
+        ("[3, 1, 2], 3", ["[], 0", "[3], 1", "[3, 3], 2", "[0, 1, 2], 3"]),
+        ("name='notes.txt'", ["name='.txt'", "name='notes'"]),
+        ("[1, 'a']", ["[1, 'a', True]", "[1, 'a', None]"]),
+        ("{'a': (4, 5)}, 2.0", ["{}, 0.0", "{'a': ()}, 2.0"]),
+    ],
+)
+def test_edges_are_reached_without_luck(seed, reached):
+    found = edges([seed], 40)
+    assert set(reached) <= set(found)
+    assert seed not in found
+    assert len(set(map(str, map(parse_arguments, found)))) == len(found) <= 40
+
+
+def test_a_length_stays_that_of_its_sequence_at_the_edges():
+    rows = [parse_arguments(text).values for text in edges(["[3, 1, 2], 3", "[7, 7], 2"], 40)]
+    assert all(len(items) == count for items, count in rows)
