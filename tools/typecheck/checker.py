@@ -1,9 +1,15 @@
 """What a type checker must offer, and what all of them need in order to offer it."""
 
+import json
+import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any, cast
+
+import re2
 
 from ...core.errors import CheckerError
 from ...core.results.typecheck import TypeIssue
@@ -74,11 +80,34 @@ def failure(space: Workspace, name: str, output: str) -> CheckerError:
 
 
 def conflict(patterns: Sequence[str], message: str) -> tuple[str | None, str | None]:
-    """Return the groups `expected` and `actual` of the first pattern that is found in the message."""
+    """Return the groups `expected` and `actual` of the first pattern that is found in the message.
+
+    Either may be an alternative whose name ends in `_`. The patterns are RE2's, which takes linear time: a
+    type can be very long, and can hold the words that stand between two types.
+    """
+    text = message.encode(errors="replace")
     for pattern in patterns:
-        if found := re.search(pattern, message):
-            return found.groupdict().get("expected"), found.groupdict().get("actual")
+        if found := _compiled(pattern).search(text):
+            named = {_role(name): value.decode() for name, value in found.groupdict().items() if value}
+            return named.get("expected"), named.get("actual")
     return None, None
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return cast(Any, re2).compile(pattern.replace(r"\w", r"[\pL\pM\pN_]").encode())
+
+
+def _role(group: str | bytes) -> str:
+    return os.fsdecode(group).removesuffix("_")
+
+
+def json_output(text: str) -> object:
+    """Raises `ValueError` unless the text is JSON."""
+    try:
+        return json.loads(text)
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
 
 
 def source_lines(path: str, data: bytes | None) -> list[str]:

@@ -7,12 +7,15 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
+from ...core.results.base import Record
 from ...core.results.typecheck import TypeIssue
 from ...sandbox.interpreter import Interpreter
 from ..repo.project import Project
 from ..repo.snapshot import Snapshot
 from ..repo.workspace import Workspace
-from .checker import PYTHON, Checker, Scope, conflict, execute, failure, kept
+from .checker import PYTHON, Checker, Scope, conflict, execute, failure, json_output, kept
 from .config import Table, strings, tool_table
 from .reach import reach
 from .step import Step
@@ -23,14 +26,13 @@ _FIRST_WITH_JSON = (1, 11)
 
 _E, _A = '"(?P<expected>.+?)"', '"(?P<actual>.+?)"'
 # A few types, such as Module and overloaded function, are printed without quotes.
-_BARE_E, _BARE_A = (f'"?(?P<{role}>(?<=").+?(?=")|[^",]+?)"?' for role in ("expected", "actual"))
+_BARE_E, _BARE_A = (f'(?:"(?P<{role}>.+?)"|(?P<{role}_>[^",]+?))' for role in ("expected", "actual"))
 _CONFLICTS = (
     r'(?m)\ADict entry \d+ has incompatible type (?P<actual>".+?": ".+?"); '
     r'expected (?P<expected>".+?": ".+?")$',
-    rf"(?m)\A(?!\w+ comprehension).* has incompatible (?:item )?type {_BARE_A}; "
-    rf"expected (?:type )?{_BARE_E}$",
     r"(?m)\A\w+ comprehension has incompatible type \w+\[(?P<actual>.+?)\]; "
     r"expected \w+\[(?P<expected>.+)\]$",
+    rf"(?m)\A.* has incompatible (?:item )?type {_BARE_A}; expected (?:type )?{_BARE_E}$",
     rf"(?m)\A.*\((?:got|actual type|expression has type|\w+ has type|imported name has type) {_BARE_A}, "
     rf"(?:expected type|expected|base class \S+ defined the type as|.+? has type) {_BARE_E}\)$",
     rf'(?m)\AInvalid index type {_A} for ".+"; expected type {_E}$',
@@ -45,6 +47,18 @@ _CONFLICTS = (
     rf"\A(?:Value of type )?{_A} (?:has no attribute|is not indexable|not callable)",
     rf"(?m)\AValue of type variable .* cannot be {_A}$",
 )
+
+
+class _Error(Record):
+    file: str
+    line: int
+    message: str
+    code: str | None
+    column: int = 0
+    hint: str | None = None
+
+
+_errors = TypeAdapter(list[_Error])
 
 
 def _settings(snapshot: Snapshot) -> tuple[str, Table]:
@@ -111,8 +125,8 @@ def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
     if done.exit_code:
         raise failure(space, "mypy", done.stdout + done.stderr)
     try:
-        return [read_error(error) for error in json.loads(done.stdout.splitlines()[-1])]
-    except (ValueError, IndexError) as error:
+        return read_errors(done.stdout)
+    except ValueError as error:
         raise failure(space, "mypy", done.stdout + done.stderr) from error
 
 
@@ -126,21 +140,32 @@ def _compiled_modules(project: Project) -> list[str]:
     ]
 
 
-def read_error(error: Table) -> TypeIssue:
-    """Read one object of `mypy -O json`."""
-    message = "\n".join(filter(None, [error["message"], error.get("hint")]))
+def read_errors(output: str) -> list[TypeIssue]:
+    """Read the driver's last line, a list of what `mypy -O json` prints. Raises `ValueError` otherwise."""
+    issues: list[TypeIssue] = []
+    for error in _errors.validate_python(json_output(output.rstrip().rpartition("\n")[2])):
+        message = "\n".join(filter(None, [error.message, error.hint]))
+        expected, actual = read_types(message)
+        issues.append(
+            TypeIssue(
+                path=error.file,
+                line=max(error.line, 1),
+                column=max(error.column, 0) + 1,
+                code=error.code or "misc",
+                message=message,
+                expected=expected,
+                actual=actual,
+            )
+        )
+    return issues
+
+
+def read_types(message: str) -> tuple[str | None, str | None]:
+    """The expected and the actual type, where the message names them."""
     expected, actual = conflict(_CONFLICTS, message)
     if expected and actual and message.startswith("Dict entry"):
         expected, actual = (pair[1:-1].replace('": "', ": ") for pair in (expected, actual))
-    return TypeIssue(
-        path=error["file"],
-        line=max(error["line"], 1),
-        column=max(error.get("column", 0), 0) + 1,
-        code=error["code"] or "misc",
-        message=message,
-        expected=expected,
-        actual=actual,
-    )
+    return expected, actual
 
 
 MYPY = Checker(

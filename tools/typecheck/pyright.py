@@ -1,16 +1,18 @@
 """pyright: the project's own if it has one, else ours."""
 
-import json
 import os
 import re
 from pathlib import Path
 
+from pydantic import AliasPath, Field
+
 from ...core.errors import CheckerError
+from ...core.results.base import Record
 from ...core.results.typecheck import TypeIssue
 from ..repo.project import Project
 from ..repo.snapshot import Snapshot
 from ..repo.workspace import Workspace
-from .checker import PYTHON, Checker, Scope, conflict, execute, failure, kept
+from .checker import PYTHON, Checker, Scope, conflict, execute, failure, json_output, kept
 from .config import Table, beside, read_table, strings, tool_table
 from .node import find_node, in_node_modules, inside, installation, package_folder
 from .reach import reach
@@ -41,6 +43,20 @@ _CONFLICTS = (
     rf'\ACannot access attribute "\w+" for class {_A}(?:\n|$)',
     rf"\AObject of type {_A} (?:is not|cannot be)",
 )
+
+
+class _Diagnostic(Record):
+    file: str
+    severity: str
+    message: str
+    rule: str = "syntax"
+    line: int = Field(default=0, validation_alias=AliasPath("range", "start", "line"))
+    character: int = Field(default=0, validation_alias=AliasPath("range", "start", "character"))
+
+
+class _Report(Record):
+    diagnostics: list[_Diagnostic] = Field(validation_alias="generalDiagnostics")
+    analysed: int = Field(validation_alias=AliasPath("summary", "filesAnalyzed"))
 
 
 def _settings(snapshot: Snapshot) -> dict[str, Table]:
@@ -117,24 +133,33 @@ def _run(space: Workspace, scope: Scope) -> list[TypeIssue]:
     if done.exit_code not in (0, 1) or _BAD_SETTINGS.search(done.stderr):
         raise failure(space, "pyright", done.stderr or done.stdout)
     try:
-        report = json.loads(done.stdout)
-        if scope is None and not report["summary"]["filesAnalyzed"]:
-            raise failure(space, "pyright", f"its settings leave no file to check. {done.stderr}")
-        return [read_error(error) for error in report["generalDiagnostics"] if error["severity"] == "error"]
-    except (ValueError, KeyError) as error:
+        analysed, errors = read_report(done.stdout)
+    except ValueError as error:
         raise failure(space, "pyright", done.stdout + done.stderr) from error
+    if scope is None and not analysed:
+        raise failure(space, "pyright", f"its settings leave no file to check. {done.stderr}")
+    return errors
 
 
-def read_error(error: Table) -> TypeIssue:
-    """Read one entry of `generalDiagnostics`."""
-    message = error["message"].replace("\xa0", " ")
-    start = error.get("range", {}).get("start", {})
-    expected, actual = conflict(_CONFLICTS, message)
+def read_report(output: str) -> tuple[int, list[TypeIssue]]:
+    """Return how many files `--outputjson` covers, and its errors. Raises `ValueError` on other text."""
+    report = _Report.model_validate(json_output(output))
+    return report.analysed, [_issue(found) for found in report.diagnostics if found.severity == "error"]
+
+
+def read_types(message: str) -> tuple[str | None, str | None]:
+    """The expected and the actual type, where the message names them."""
+    return conflict(_CONFLICTS, message)
+
+
+def _issue(error: _Diagnostic) -> TypeIssue:
+    message = error.message.replace("\xa0", " ")
+    expected, actual = read_types(message)
     return TypeIssue(
-        path=error["file"],
-        line=start.get("line", 0) + 1,
-        column=start.get("character", 0) + 1,
-        code=error.get("rule", "syntax"),
+        path=error.file,
+        line=error.line + 1,
+        column=error.character + 1,
+        code=error.rule,
         message=message,
         expected=expected,
         actual=actual,

@@ -25,7 +25,7 @@ _DEFAULTS = {
     "allowImportingTsExtensions": True,
     "moduleDetection": "force",
 }
-_ERROR = re.compile(r"^(?:(\S.*?)\((\d+),(\d+)\): )?error (TS\d+): (.*(?:\n +.*)*)", re.MULTILINE)
+_ERROR = re.compile(r"^(?:(\S.*?)\((\d{1,9}),(\d{1,9})\): )?error (TS\d+): (.*(?:\n +.*)*)", re.MULTILINE)
 _SYNTAX = re.compile(r"TS(1\d{3}|170\d\d|80\d\d|2657|2809)")
 _UNKNOWN_IMPORT = re.compile(r"TS(70\d\d|1192|2305|2306|2347|2503|2614|2694|2709|2724|2749)")
 _ANYTHING = "declare const anything: any;\nexport = anything;\n"

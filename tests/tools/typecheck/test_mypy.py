@@ -8,7 +8,7 @@ from support.projects import write
 from vouchgraph.core.errors import CheckerError, UsageError
 from vouchgraph.tools.typecheck import runs
 from vouchgraph.tools.typecheck.check import all_errors, checker_for, new_errors
-from vouchgraph.tools.typecheck.mypy import read_error
+from vouchgraph.tools.typecheck.mypy import read_types
 
 PRICE = b"def price(count: int) -> int:\n    return count\n"
 CART = b'from shop.price import price\n\nold: int = ""\ntotal = price(2)\n'
@@ -177,5 +177,4 @@ def test_a_checker_that_cannot_apply_is_refused(project, name, cause):
     ],
 )
 def test_the_conflicting_types_are_read(message, expected, actual):
-    error = read_error({"file": "a.py", "line": 1, "code": "misc", "message": message, "hint": "A hint"})
-    assert (error.expected, error.actual) == (expected, actual)
+    assert read_types(f"{message}\nA hint") == (expected, actual)

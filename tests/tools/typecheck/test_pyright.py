@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from vouchgraph.core.errors import CheckerError
 from vouchgraph.tools.typecheck.check import new_errors
-from vouchgraph.tools.typecheck.pyright import read_error
+from vouchgraph.tools.typecheck.pyright import read_report
 
 SHOP = {
     "pyrightconfig.json": '{"extends": "base.json", // shared\n"venvPath": ".", "venv": ".venv",}',
@@ -37,5 +39,6 @@ def test_types_that_hold_quotes_are_read_whole():
         'Argument of type "Literal[\'a"b\']" cannot be assigned to parameter "x" of type "int" '
         'in function "f"\n\xa0\xa0"str" is not assignable to "int"'
     )
-    error = read_error({"file": "a.py", "message": message, "range": {"start": {"line": 0, "character": 0}}})
-    assert (error.line, error.expected, error.actual) == (1, "int", "Literal['a\"b']")
+    found = {"file": "a.py", "severity": "error", "message": message, "range": {"start": {"line": 4}}}
+    _, [error] = read_report(json.dumps({"generalDiagnostics": [found], "summary": {"filesAnalyzed": 1}}))
+    assert (error.line, error.expected, error.actual) == (5, "int", "Literal['a\"b']")
