@@ -8,7 +8,7 @@ from ..tools.repo.paths import EditError
 # Tags on lines of their own, because source files hold `=======` lines and code fences.
 _EDIT_START = re.compile(r"^[ \t]*<edit path=(.*)>[ \t]*$", re.MULTILINE)
 _EDIT_BODY = re.compile(r"\s*<old>\n?(.*?)</old>\s*<new>\n?(.*)</new>\s*</edit>", re.DOTALL)
-_SECOND_BODY = re.compile(r"</new>\s*(</edit>.*)?<old>", re.DOTALL)
+_BODY_END = re.compile(r"</new>\s*(</edit>|<old>)")
 
 
 def read_edits(text: str) -> list[Edit]:
@@ -17,12 +17,17 @@ def read_edits(text: str) -> list[Edit]:
     edits: list[Edit] = []
     for path, rest in zip(parts[::2], parts[1::2], strict=True):
         body = _EDIT_BODY.match(rest) if rest.count("</old>") <= 8 else None
-        if not body or _SECOND_BODY.search(body[2]):
+        if not body or _holds_a_second_body(body[2]):
             raise EditError(f"The edit to {path} is not in the form that was asked for. No edit was applied.")
         edits.append(Edit(path[1:-1] if path[:1] in "\"'" else path, body[1], body[2]))
     if len(edits) < text.count("</edit>") - sum((edit.old + edit.new).count("</edit>") for edit in edits):
         raise EditError("An edit does not start with its <edit path=...> line. No edit was applied.")
     return edits
+
+
+def _holds_a_second_body(new: str) -> bool:
+    last = new.rfind("<old>")
+    return any(end.start(1) <= last for end in _BODY_END.finditer(new))
 
 
 def read_tagged(text: str, tag: str) -> str | None:

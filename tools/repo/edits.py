@@ -1,13 +1,21 @@
 """Replacing text in files: at exactly one place, all edits or none, every other byte as it was."""
 
 import difflib
+import heapq
 import re
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, islice, pairwise
 
 from .paths import EditError, checked_path
 from .snapshot import Changes, Snapshot
 from .source import encoding_of, parse_python
+
+MAX_EDITS = 200
+
+_SHOWN = 20
+_INSIDE_WORD = re.compile(r"(?<=\w)\w")
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ def apply_edits(snapshot: Snapshot, changes: Changes, edits: Iterable[Edit]) -> 
     """Return `changes` with the edits made, in order, or raise `EditError` with what the author must know."""
     result = dict(changes)
     for number, edit in enumerate(edits, 1):
+        if number > MAX_EDITS:
+            raise EditError(f"One answer may hold {MAX_EDITS} edits. No edit was applied.")
         path = checked_path(snapshot, edit.path)
         try:
             if any(other.startswith(f"{path}/") or path.startswith(f"{other}/") for other in result):
@@ -59,37 +69,60 @@ def _edited(path: str, data: bytes | None, edit: Edit) -> bytes:
 
 def _place(text: str, old: str, new: str) -> tuple[int, int, str]:
     """Return the span to replace, and `new` at that span's indentation."""
-    lines = old.split("\n")
-    exact = r"\r?\n".join(map(re.escape, lines))
-    # Never the tail of a longer name or the head of a longer number; a lookahead finds overlaps too.
-    before = r"(?<!\w)" if re.match(r"\w", old) else r"(?<!\r)" if old[0] == "\n" else ""
-    after = r"(?!\w)" if re.search(r"\w\Z", old) else ""
-    spans = [match.span(1) for match in re.finditer(f"{before}(?=({exact}){after})", text)]
-    if not spans and old.strip():
-        # Models often quote a block at another indentation, or with a final newline that the file lacks.
-        old, new = old.removesuffix("\n"), new.removesuffix("\n")
-        margin = min((re.findall(r"^[ \t]*", line)[0] for line in lines if line.strip()), key=len)
-        lines = [line.removeprefix(margin).rstrip() for line in old.split("\n")]
-        first = next(number for number, line in enumerate(lines) if line)
-        loose = r"[ \t]*\r?\n".join(
-            (r"([ \t]*)" if number == first else r"\2") + re.escape(line) if line else ""
-            for number, line in enumerate(lines)
-        )
-        matches = list(re.finditer(rf"^(?=({loose})[ \t]*\r?$)", text, re.MULTILINE))
-        spans = [match.span(1) for match in matches]
-        if matches:
-            indent = matches[0][2]
-            new = "\n".join(line and indent + line.removeprefix(margin) for line in new.split("\n"))
-    if not spans:
+    plain = text.replace("\r\n", "\n")
+    matches = list(islice(_exact(plain, old, new), _SHOWN + 1))
+    if not matches and old.strip():
+        matches = list(islice(_reindented(plain, old, new), _SHOWN + 1))
+    if not matches:
         raise EditError(
-            f"the text to replace is not in the file. The nearest lines are:\n{_nearest(text, old)}"
+            f"the text to replace is not in the file. The nearest lines are:\n{_nearest(plain, old)}"
         )
-    if len(spans) > 1:
-        numbers = ", ".join(str(text.count("\n", 0, start) + 1) for start, _ in spans[:20])
-        raise EditError(
-            f"the text to replace occurs {len(spans)} times, at lines {numbers}; quote more of it"
-        )
-    return *spans[0], new
+    if len(matches) > 1:
+        numbers = ", ".join(str(plain.count("\n", 0, start) + 1) for start, _, _ in matches[:_SHOWN])
+        times = len(matches) if len(matches) <= _SHOWN else f"more than {_SHOWN}"
+        raise EditError(f"the text to replace occurs {times} times, at lines {numbers}; quote more of it")
+    start, end, new = matches[0]
+    dropped = [found.start() - earlier for earlier, found in enumerate(re.finditer("\r\n", text))]
+    return start + bisect_left(dropped, start), end + bisect_left(dropped, end), new
+
+
+def _occurrences(text: str, sought: str) -> Iterator[int]:
+    """Overlapping ones too."""
+    start = -1
+    while (start := text.find(sought, start + 1)) >= 0:
+        yield start
+
+
+def _exact(text: str, old: str, new: str) -> Iterator[tuple[int, int, str]]:
+    """Never the tail of a longer name or the head of a longer number."""
+    for start in _occurrences(text, old):
+        if not (_INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, start + len(old))):
+            yield start, start + len(old), new
+
+
+def _reindented(text: str, old: str, new: str) -> Iterator[tuple[int, int, str]]:
+    """Models often quote a block at another indentation, or with a final newline that the file lacks."""
+    old, new = old.removesuffix("\n"), new.removesuffix("\n")
+    margin = min((_indentation(line) for line in old.split("\n") if line.strip()), key=len)
+    sought = [line.removeprefix(margin).rstrip() for line in old.split("\n")]
+    first = next(number for number, line in enumerate(sought) if line)
+    lines = text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    bare, wanted = ("".join(f"\n{line.strip()}" for line in each) + "\n" for each in (lines, sought))
+    top = seen = 0
+    for found in _occurrences(bare, wanted):
+        top, seen = top + bare.count("\n", seen, found), found
+        indent = lines[top + first].rstrip().removesuffix(sought[first])
+        if not indent.strip(" \t") and all(
+            not line or lines[number].rstrip() == indent + line for number, line in enumerate(sought, top)
+        ):
+            last = top + len(sought) - 1
+            moved = "\n".join(line and indent + line.removeprefix(margin) for line in new.split("\n"))
+            yield starts[top], starts[last] + len(lines[last].rstrip()), moved
+
+
+def _indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def _keep_line_ends(replaced: str, new: str, usual: str) -> str:
@@ -100,11 +133,15 @@ def _keep_line_ends(replaced: str, new: str, usual: str) -> str:
 
 
 def _nearest(text: str, old: str) -> str:
-    lines = text.encode(errors="replace").decode().replace("\r\n", "\n").split("\n")
+    lines = text.encode(errors="replace").decode().split("\n")
     sought = [line.strip()[:200] for line in old.split("\n")]
     stripped = [line.strip()[:200] for line in lines]
     anchor = max(sought, key=len)
-    closest = difflib.get_close_matches(anchor, stripped, n=1, cutoff=0)[0]
+    pairs = set(pairwise(anchor))
+    likely = heapq.nlargest(
+        _SHOWN, dict.fromkeys(stripped), key=lambda line: -len(pairs.symmetric_difference(pairwise(line)))
+    )
+    closest = difflib.get_close_matches(anchor, likely, n=1, cutoff=0)[0]
     start = max(0, stripped.index(closest) - sought.index(anchor) - 1)
     shown = lines[start : start + min(len(sought), 30) + 2]
     return "\n".join(f"{number}\t{line[:400]}" for number, line in enumerate(shown, start + 1))
