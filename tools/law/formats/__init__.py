@@ -10,6 +10,7 @@ from ....core.errors import UsageError
 from ....core.results.cite import Refusal
 from . import courtlistener, edrsr, jsonl, korea, rada, uslm
 from .origin import MALFORMED, Found, Origin, cause
+from .sizes import check_file
 
 __all__ = ["Item", "Origin", "read_paths"]
 
@@ -64,6 +65,7 @@ def _read(path: Path, origin: Origin) -> Generator[Found, None, bool]:
     understood = False
     for endings, reader in [_ROWS, *READERS[origin.law]]:
         if not understood and path.name.lower().endswith(tuple(endings.split())):
+            check_file(path)
             try:
                 for found in reader(path, origin):
                     understood = True

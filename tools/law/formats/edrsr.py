@@ -4,17 +4,18 @@ import csv
 import io
 import json
 import re
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from ....core.results.cite import Refusal
 from ..jurisdictions import UKRAINIAN_MONTHS as MONTHS
 from ..records import Decision
 from .origin import MALFORMED, Found, Origin, cause, day_of, markup_text, required_day
+from .sizes import lines, open_archive
 
 _SPELT_DATE = re.compile(rf"(\d\d?)\W{{1,4}}({MONTHS.replace(' ', '|')})\s+(\d{{4}})")
 _CASE = re.compile(r"(?i)справ[аи]\s*№\s*(\d[\w/-]*/[\w/-]+)")
@@ -31,15 +32,18 @@ def read_export(path: Path, origin: Origin) -> Iterator[Found]:
         with path.open(encoding="utf-8-sig", newline="") as stream:
             yield from _rows(stream, path)
         return
-    with zipfile.ZipFile(path) as archive:
+    with open_archive(path) as archive:
         for name in archive.namelist():
             if PurePosixPath(name).name == "documents.csv":
                 with io.TextIOWrapper(archive.open(name), encoding="utf-8-sig", newline="") as stream:
                     yield from _rows(stream, path)
 
 
-def _rows(stream: Iterable[str], path: Path) -> Iterator[Found]:
-    rows = csv.DictReader(stream, delimiter="\t")
+def _rows(stream: IO[str], path: Path) -> Iterator[Found]:
+    table = lines(stream, path)
+    header = next(table, "")
+    # The register uses tabs. A spreadsheet saves the file again with commas or semicolons.
+    rows = csv.DictReader(chain([header], table), delimiter=max("\t,;", key=header.count))
     if "doc_id" not in (rows.fieldnames or ()):
         return
     folders = [folder for folder in (path.parent, path.parent / "texts") if folder.is_dir()]

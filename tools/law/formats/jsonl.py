@@ -1,5 +1,6 @@
 """JSON Lines, plain or gzipped: a row is a provision, an act or a decision. docs/law.md has the fields."""
 
+import codecs
 import gzip
 import json
 import re
@@ -15,6 +16,7 @@ from ..records import Act, Card, Decision, History, Life
 from . import courtlistener, edrsr, korea
 from .numbering import DELAYED, REWORDED, numbering_from
 from .origin import MALFORMED, Found, Origin, cause, day_of, required_day
+from .sizes import lines
 
 Row = dict[str, Any]
 
@@ -27,7 +29,9 @@ def read(path: Path, origin: Origin) -> Iterator[Found]:
     provisions: list[tuple[Row, Life]] = []
     cards: list[tuple[date, Act]] = []
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-        for count, line in enumerate(stream, 1):
+        for count, line in enumerate(lines(stream, path), 1):
+            if count == 1:
+                _check_form(line)
             try:
                 if not line.strip():
                     continue
@@ -50,6 +54,14 @@ def read(path: Path, origin: Origin) -> Iterator[Found]:
     for _, act in sorted(cards, key=lambda card: card[0]):
         earliest = first.setdefault(act.key, act)
         yield Card(act._replace(numbering_from=earliest.numbering_from, begins=earliest.begins))
+
+
+def _check_form(first: bytes) -> None:
+    """Either fault would otherwise refuse each line apart, for a reason that does not name it."""
+    if b"\0" in first[:4]:
+        raise ValueError("it is UTF-16 or binary; save it as UTF-8")
+    if first.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"["):
+        raise ValueError("it is a JSON list; write one object on each line")
 
 
 def decision(row: Row, law: str) -> Decision:

@@ -50,7 +50,7 @@ def _article(unit: Element) -> Article:
 
 
 def read_markdown(path: Path, origin: Origin) -> Iterator[Found]:
-    parts = re.fullmatch(r"(?s)---\n(.*?)\n---\n(.*)", path.read_text(encoding="utf-8-sig"))
+    parts = re.fullmatch(r"(?s)--- *\n(.*?)\n--- *\n(.*)", path.read_text(encoding="utf-8-sig"))
     if parts is None:
         return
     try:

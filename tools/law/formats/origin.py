@@ -1,5 +1,6 @@
 """What every reader is given, and the few conversions that they share."""
 
+import json
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -33,7 +34,7 @@ def day_of(value: object) -> date | None:
     try:
         return date.fromisoformat(re.split(r"[ T]", text)[0])
     except ValueError:
-        raise ValueError(f"{value!r} is not a date") from None
+        raise ValueError(f"{value!r} is not a date in the form YYYY-MM-DD") from None
 
 
 def required_day(value: object, what: str) -> date:
@@ -53,6 +54,10 @@ def markup_text(markup: str) -> str:
 
 
 def cause(error: Exception) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return f"not in {error.encoding} (at byte {error.start}); save it as UTF-8"
+    if isinstance(error, json.JSONDecodeError):
+        return f"not JSON: {error}"
     return f"{error} is missing" if isinstance(error, KeyError) else str(error)
 
 

@@ -78,7 +78,7 @@ def read_json(path: Path, origin: Origin) -> Iterator[Found]:
 
 def _described(name: str, text: str, origin: Origin) -> Edition:
     """Read a text that starts with the Rada's own heading: state, identifier and edition date."""
-    head = text[:3000]
+    head = text[:3000].replace("\xa0", " ")
     act_id, dated = re.search(r"Ідентифікатор: (\S+)", head), re.search(rf"Текст документа {_DATED}", head)
     day = required_day(dated and dated[1], "the edition's date")
     edition = _edition(name, act_id and act_id[1], day, text, origin)

@@ -1,7 +1,6 @@
 """The United States Code in USLM 1 or 2: a title, a single section, or a release point's zip."""
 
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -15,6 +14,7 @@ from ..jurisdictions import fold
 from ..records import Act, Edition, Life
 from .numbering import numbering_from
 from .origin import Found, Origin, day_of
+from .sizes import open_archive
 
 _SECTION = re.compile(r"/us/usc/t(\d+)/s([^/\s.]+)(?:\.\.\.(\S+))?(?!\S)")
 REVISED_STATUTES = date(1874, 6, 22)
@@ -27,7 +27,7 @@ def read(path: Path, origin: Origin) -> Iterator[Found]:
         with path.open("rb") as stream:
             yield from _editions(stream, origin)
         return
-    with zipfile.ZipFile(path) as archive:
+    with open_archive(path) as archive:
         for name in archive.namelist():
             if name.endswith(".xml"):
                 with archive.open(name) as stream:
