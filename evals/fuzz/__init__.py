@@ -1,0 +1,1 @@
+"""Fuzzing the parsers: no traceback, no hang, and time in proportion to the input."""
