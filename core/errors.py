@@ -54,5 +54,10 @@ def explained() -> Generator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        where = f" at {error.filename}" if error.filename else ""
-        raise VouchError(f"the disk is full{where}; `vouchgraph sessions prune` makes room") from error
+        raise disk_full(error.filename) from error
+
+
+def disk_full(where: object) -> VouchError:
+    return VouchError(
+        f"the disk is full{f' at {where}' if where else ''}; `vouchgraph sessions prune` makes room"
+    )

@@ -71,7 +71,9 @@ def _store(session: Session, context: Context) -> None:
     if request.snapshot:
         # Until the session named it, a teammate's `prune` was free to take it.
         blobs.share(request.snapshot)
-        blobs.release(request.snapshot)
+        # A lease that cannot be ended runs out by itself.
+        with suppress(VouchError):
+            blobs.release(request.snapshot)
 
 
 def resume(
