@@ -18,6 +18,7 @@ from .store import Call, Event, Session
 
 # The node that made a model call, by the start of the call's key.
 _CALLERS = {
+    "translation": "retrieve",
     "kit": "prepare",
     "inputs": "prepare",
     "tie": "judge",
@@ -82,17 +83,15 @@ class Exchange(Record):
 class Step:
     """A line of progress, or with an `answer` the model call whose key is `text`.
 
-    `start` is in seconds of work: the time for which the session lay waiting is left out.
+    Times are seconds of work: those for which the session lay waiting are left out. A line of progress is
+    written at `end`, and is given the time since anything last happened.
     """
 
     node: str
     text: str
     start: float
+    end: float
     answer: Answer | None = None
-
-    @property
-    def end(self) -> float:
-        return self.start + (self.answer.seconds if self.answer else 0)
 
 
 @dataclass(frozen=True)
@@ -145,14 +144,16 @@ def steps_of(events: Sequence[Event], calls: Sequence[Call]) -> list[Step]:
     for call in calls:
         answer = Answer.model_validate_json(call.reply)
         node = _CALLERS.get(re.split(r"[\d/]", call.key)[0], "generate")
-        steps.append(Step(node, call.key, call.time - answer.seconds, answer))
+        steps.append(Step(node, call.key, call.time - answer.seconds, call.time, answer))
     steps.sort(key=lambda step: step.start)
     idle = reached = 0.0
     for index, step in enumerate(steps):
         if step.node == "session" or not index:
             idle += step.start - reached
+            reached = step.start
+        start = step.start if step.answer else min(step.start, reached)
         reached = max(reached, step.end)
-        steps[index] = replace(step, start=max(step.start - idle, 0))
+        steps[index] = replace(step, start=max(start - idle, 0), end=max(step.end - idle, 0))
     return steps
 
 
@@ -164,7 +165,8 @@ def _noted(events: Sequence[Event]) -> Iterator[Step]:
             judging = judging or event.text.startswith("running ") or bool(_TALLY.match(event.text))
         elif event.node == "review":
             judging = False
-        yield Step("prepare" if event.node == "judge" and not judging else event.node, event.text, event.time)
+        node = "prepare" if event.node == "judge" and not judging else event.node
+        yield Step(node, event.text, event.time, event.time)
 
 
 def edges_of(job: Job) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from markupsafe import Markup, escape
 from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import find_lexer_class_by_name
 from pygments.token import Token
 
 # Pygments takes about a second for this much.
@@ -40,7 +40,7 @@ def coloured(text: str, language: str | None = "python", changed: tuple[int, int
     """Return `text` with the span `changed` marked. A reviewer must see all that the interpreter sees, so
     invisible characters, and those that reorder a line, are spelled out.
     """
-    start, end = changed
+    start, end = changed[0], max(changed)
     html: list[str] = []
     at = 0
     for kind, token in _tokens(text, language):
@@ -72,4 +72,4 @@ def _tokens(text: str, language: str | None) -> list[tuple[str, str]]:
 
 @lru_cache
 def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language)
+    return find_lexer_class_by_name(language)()

@@ -1,9 +1,9 @@
 """The matrix of candidates against inputs, laid out for reading: the inputs that matter come first."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from statistics import median
 from typing import Literal
 
@@ -11,9 +11,9 @@ from ...core.results.session import SessionResult
 from ...core.results.vote import Difference
 
 UNPATCHED = "(unpatched)"
-MOST_INPUTS, MOST_ROWS, MOST_MEMBERS = 120, 60, 4
+MOST_INPUTS, MOST_ROWS, MOST_MEMBERS = 120, 60, 3
 COLOURS = 6
-_CHARACTERS_ACROSS = 150
+_CHARACTERS_ACROSS = 145
 
 Topic = Literal["disputed", "changed", "same"]
 _TOPICS: tuple[Topic, ...] = ("disputed", "changed", "same")
@@ -68,14 +68,18 @@ class Matrix:
         return self.groups[0].tone == "base"
 
     @property
+    def has_failures(self) -> bool:
+        return any(answer.fails for column in self.columns for answer in column.answers)
+
+    @property
     def shows_values(self) -> bool:
         """Whether most outcomes fit in their cells. Cut short, they would all look alike."""
         lengths = [len(answer.text) for column in self.columns for answer in column.answers]
-        return median(lengths or [0]) <= _CHARACTERS_ACROSS / len(self.columns) - 4
+        return median(lengths or [0]) <= _CHARACTERS_ACROSS / len(self.columns) - 3
 
     @property
     def topics(self) -> list[tuple[Topic, int]]:
-        return [(topic, len(list(run))) for topic, run in groupby(column.topic for column in self.columns)]
+        return list(Counter[Topic](column.topic for column in self.columns).items())
 
 
 def clusters_of(result: SessionResult) -> list[Group]:
@@ -102,17 +106,21 @@ def matrix_of(result: SessionResult) -> Matrix | None:
     standing = {name for group in clusters for name in group.members}
     out = [name for name in ran if name not in standing and name != UNPATCHED]
     groups = [Group("=", "base", [UNPATCHED], [UNPATCHED])] * (UNPATCHED in ran) + clusters
-    groups += [Group("×", "out", out, out[: 2 * MOST_MEMBERS])] * bool(out)
+    groups += [Group("×", "out", out, out[: 3 * MOST_MEMBERS])] * bool(out)
     group_of = {name: group for group in groups for name in group.members}
     labels = _labels([row.input for row in rows])
     columns = [_column(row, label, group_of, standing) for row, label in zip(rows, labels, strict=True)]
     columns.sort(key=lambda column: (_TOPICS.index(column.topic), len(column.input)))
+    # Inputs that split the candidates in the same way stand together.
+    alike: dict[tuple[str, ...], list[Column]] = {}
+    for column in columns[:MOST_INPUTS]:
+        alike.setdefault((column.topic, *(one.mark for one in column.by_name.values())), []).append(column)
     kept: list[Group] = []
     for group in groups:
         if sum(len(one.shown) for one in kept) < MOST_ROWS:
             kept.append(group)
     hidden = sum(len(group.members) for group in groups[len(kept) :])
-    return Matrix(kept, columns[:MOST_INPUTS], len(columns), hidden)
+    return Matrix(kept, [column for run in alike.values() for column in run], len(columns), hidden)
 
 
 def _column(row: Difference, label: str, group_of: Mapping[str, Group], standing: set[str]) -> Column:

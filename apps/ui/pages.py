@@ -1,9 +1,11 @@
 """The pages, as text. Templates escape all that they are given."""
 
 import json
+import os
+import re
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path, PurePath
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -140,11 +142,12 @@ def _templates() -> Environment:
         "diff": read_diff,
         "duration": _duration,
         "gist": _gist,
+        "call_name": partial(re.sub, r"/[0-9a-f]{16}$", ""),
         "pieces": pieces_of,
         "provision": provision_of,
         "thousands": "{:,}".format,
-        "folder": lambda root: PurePath(root).name,
-        "argument": lambda value: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
+        "folder": os.path.basename,
+        "json": partial(json.dumps, ensure_ascii=False),
     }
-    pages.filters |= filters
+    pages.filters.update(filters)
     return pages

@@ -1,5 +1,6 @@
 """What each address does."""
 
+import time
 from collections.abc import Callable
 from hashlib import sha256
 from typing import Annotated, Literal
@@ -20,6 +21,8 @@ from ...graphs.trace import read_exchange
 from .export import export_html
 from .guard import guarded
 from .pages import STATIC, Search, list_page, render, session_values
+
+_REDRAW_SECONDS = 3
 
 router = APIRouter()
 
@@ -117,7 +120,9 @@ def act(session: Found, order: Order) -> Response:
 
 
 def _revision(session: Session) -> str:
-    return _digest(repr(session.revision()).encode())
+    # A checkpoint is written without an event, so a running session is also drawn anew now and then.
+    tick = time.time() // _REDRAW_SECONDS if session.summary().status == "running" else 0
+    return _digest(f"{session.revision()} {tick}".encode())
 
 
 def _digest(data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from random import Random
+from typing import Any
 
 from ...core.results.base import Check, Usage, Verdict
 from ...core.results.session import SessionResult
@@ -25,7 +26,7 @@ def long_session(random: Random, steps: int) -> Session:
     """Each step is a model call with its whole conversation so far, and a line of progress."""
     session = Session.new()
     result = _begin(session, random)
-    messages: list[dict[str, object]] = []
+    messages: list[dict[str, Any]] = []
     for step in range(steps):
         name, turn = f"c{step // _TURNS + 1}", step % _TURNS
         call = {"name": "read", "args": {"path": f"shop/{random.choice(_WORDS)}.py"}}

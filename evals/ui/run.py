@@ -26,7 +26,7 @@ _TIMES = """async () => {
 
 
 class Opening(Record):
-    """Milliseconds from the start of navigation until the page is drawn. `server` is the median wait for it."""
+    """Milliseconds from the start of navigation until the page is drawn, of which `server` is the wait."""
 
     page: str
     server: float
