@@ -1,5 +1,6 @@
 """Starting a session, and taking one up again from its checkpoint."""
 
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -29,6 +30,11 @@ EMBEDDED_NOTE = (
 )
 
 _models: set[Model] = set()
+
+# A node that ends after its graph was stopped has nowhere to report to, which LangGraph logs as a crash.
+logging.getLogger("concurrent.futures").addFilter(
+    lambda record: not (record.exc_info and "futures after shutdown" in str(record.exc_info[1]))
+)
 
 
 def create(request: Request) -> Session:
