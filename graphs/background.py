@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import UsageError
 from ..core.results.session import Decision, SessionResult
@@ -68,7 +68,7 @@ def _start(session: Session, make_request: Callable[[], "Request"], report: Call
 
 
 def _resume(
-    session: Session, decision: Decision | None, overrides: dict[str, object], report: Callable[[str], None]
+    session: Session, decision: Decision | None, overrides: dict[str, Any], report: Callable[[str], None]
 ) -> None:
     from . import running
 

@@ -192,7 +192,7 @@ def _by_path(candidates: Sequence[str | PathLike[str]], function: str | None) ->
     if isinstance(candidates, str) or any(isinstance(one, Text) for one in candidates):
         raise UsageError("give the candidates as a list of paths, or as a mapping from names to Text")
     names: dict[Path, str] = {}
-    for name in map(fspath, candidates):
+    for name in [fspath(one) for one in candidates]:
         if (path := Path(name).resolve()) in names:
             raise UsageError(f"{name} is given twice, and a candidate cannot agree with itself")
         names[path] = name

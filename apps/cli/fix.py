@@ -56,6 +56,7 @@ def fix(
             repo,
             repro=repro,
             apply=apply,
+            background=False,
             on_progress=listen,
             **only_settings(flags),
         ),

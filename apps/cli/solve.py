@@ -32,4 +32,9 @@ def solve(
     from .. import api
     from .live import run_session
 
-    run_session(lambda listen: api.solve(task, function, on_progress=listen, **only_settings(flags)), as_json)
+    run_session(
+        lambda listen: api.solve(
+            task, function, background=False, on_progress=listen, **only_settings(flags)
+        ),
+        as_json,
+    )

@@ -74,7 +74,12 @@ def typecheck(
         if fix:
             from .live import run_session
 
-            run_session(lambda listen: api.repair(repo, apply=apply, on_progress=listen, **settings), as_json)
+            run_session(
+                lambda listen: api.repair(
+                    repo, apply=apply, background=False, on_progress=listen, **settings
+                ),
+                as_json,
+            )
         with interruptible():
             result = api.typecheck(patch, repo, since=since, staged=staged, **settings)
     if style:

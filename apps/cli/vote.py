@@ -70,13 +70,29 @@ def vote(
     as_json: options.Json = False,
 ) -> None:
     """Run candidate functions or patches, group them by behaviour, and say which to trust."""
-    flags = dict(locals())
     from ...graphs.stopping import interruptible
     from .. import api
 
-    del flags["as_json"]
     with reporting_errors(as_json), interruptible():
-        result = api.vote(**flags | {"candidates": candidates or [], "claims": claims or []})
+        result = api.vote(
+            candidates or [],
+            function=function,
+            task=task,
+            inputs=inputs,
+            claims=claims or [],
+            rule=rule,
+            input_strategy=input_strategy,
+            timeout=timeout,
+            repo=repo,
+            since=since,
+            repro=repro,
+            probes=probes,
+            test=test,
+            setup=setup,
+            test_timeout=test_timeout,
+            python=python,
+            sandbox=sandbox,
+        )
     finish(result, as_json, render, ok=result.verdict == "verified")
 
 

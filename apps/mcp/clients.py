@@ -9,11 +9,11 @@ from typing import Any, cast
 
 from platformdirs import user_config_path
 
+from ...core import jsonc
 from ...core.errors import UsageError
 from ...core.home import home
 from ...core.results.mcp import Installed
 from ...core.settings import Settings
-from . import jsonc
 
 NAME = "vouchgraph"
 MAX_CONFIG_BYTES = 256 * 2**20

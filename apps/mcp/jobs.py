@@ -92,10 +92,5 @@ def stop(job: str) -> None:
         Worker(job).stop()
 
 
-def cancel(job: str) -> Reply[Any]:
-    stop(job)
-    return look(job)
-
-
 def _new_worker(kind: str = _CHECK) -> Worker:
     return Worker(kind + secrets.token_hex(5))

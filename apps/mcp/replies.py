@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from ...core.errors import UsageError
 from ...core.results.base import Record
 from ...core.results.cite import CiteResult
-from ...core.results.mcp import Page, Reply
+from ...core.results.mcp import Page, Reply, State
 from ...core.results.session import SessionResult
 from ...core.results.typecheck import TypecheckResult
 from ...core.results.vote import VoteResult
@@ -72,6 +72,11 @@ def finished(job: str | None, result: Record) -> Reply[Any]:
     return reply.model_copy(update={"result": None, "cut": {"result": "all"}})
 
 
+def brief(reply: Reply[Any]) -> State:
+    advice = "result(id) has it." if reply.status == "finished" else reply.next
+    return State(status=reply.status, id=reply.id, ok=reply.ok, summary=reply.summary, next=advice)
+
+
 def page(result: Record, field: str, offset: int) -> Page:
     """A text is given as it is, and anything else as JSON. Offsets count characters."""
     fields = result.model_dump(mode="json")
@@ -90,6 +95,8 @@ def page(result: Record, field: str, offset: int) -> Page:
 
 def _judged(result: Record) -> tuple[bool | None, str | None]:
     match result:
+        case SessionResult(verdict=None):
+            return False, result.reason[:200] or None
         case VoteResult() | SessionResult():
             return result.verdict == "verified", None
         case TypecheckResult():

@@ -13,7 +13,7 @@ from ...core.errors import UsageError
 from ...core.results.base import Record
 from ...core.results.cite import CiteResult
 from ...core.results.locate import LocateResult
-from ...core.results.mcp import Page, Reply
+from ...core.results.mcp import Page, Reply, State
 from ...core.results.session import Applied, SessionResult
 from ...core.results.typecheck import TypecheckResult
 from ...core.results.vote import VoteResult
@@ -171,7 +171,7 @@ class Tools:
         repro_file: given.ReproFile = "",
         test: given.Test = "",
         candidates: given.Candidates = 0,
-    ) -> Reply[SessionResult]:
+    ) -> State:
         """Start a session: the user's chosen model writes patches for an issue, and they are judged.
 
         It takes minutes and may cost money. Returns an id for `result`. Only `apply` writes the patch.
@@ -187,26 +187,24 @@ class Tools:
         task: Annotated[str, Field(description="As text or a Python stub, with examples.")],
         function: given.Function,
         candidates: given.Candidates = 0,
-    ) -> Reply[SessionResult]:
+    ) -> State:
         """Start a session: the user's chosen model writes a function. Returns an id for `result`."""
         return await self._start(
             partial(requests.solve, api.Text(task), function, {"candidates": candidates or None})
         )
 
-    async def ask(self, question: str, law: given.Law, date: given.Date = "") -> Reply[SessionResult]:
+    async def ask(self, question: str, law: given.Law, date: given.Date = "") -> State:
         """Start a session: the user's chosen model answers a legal question, with checked citations.
 
         Returns an id for `result`.
         """
         return await self._start(partial(requests.ask, question, law, date or None, {}))
 
-    async def status(self, id: given.Id) -> Reply[Record]:
+    async def status(self, id: given.Id) -> State:
         """Say at once whether work is still running, and its last step."""
-        reply = await to_thread.run_sync(jobs.look, id)
-        advice = "result(id) has it." if reply.result else reply.next
-        return reply.model_copy(update={"result": None, "cut": {}, "next": advice})
+        return replies.brief(await to_thread.run_sync(jobs.look, id))
 
-    async def result(self, id: given.Id) -> Reply[AnyResult]:  # pyright: ignore[reportInvalidTypeArguments]
+    async def result(self, id: given.Id) -> Reply[AnyResult]:
         """Wait for work to end, for well under a minute, and return its result. While it runs, call again."""
         return await self._wait(id, self.patience)
 
@@ -219,20 +217,21 @@ class Tools:
         """Read a field of a result whole, page by page, where a reply lists it under `cut`."""
         return await to_thread.run_sync(lambda: replies.page(jobs.result_of(id), field, offset))
 
-    async def cancel(self, id: given.Id) -> Reply[AnyResult]:  # pyright: ignore[reportInvalidTypeArguments]
+    async def cancel(self, id: given.Id) -> State:
         """Stop running work, with all its processes and model calls. A session can be resumed later."""
-        return await to_thread.run_sync(jobs.cancel, id)
+        await to_thread.run_sync(jobs.stop, id)
+        return await self.status(id)
 
     async def resume(
         self,
         id: given.Id,
         guidance: Annotated[str, Field(description="For a session that was not verified: what to try.")] = "",
-    ) -> Reply[SessionResult]:
+    ) -> State:
         """Go on with a session that was cancelled or interrupted, or have one try again with guidance."""
         go_on = partial(api.review, id, "guide", guidance) if guidance else partial(api.resume, id)
         with anyio.move_on_after(self.patience):
             await to_thread.run_sync(partial(go_on, background=True), abandon_on_cancel=True)
-        return await self._wait(id, 0)
+        return await self.status(id)
 
     async def apply(self, id: given.Id) -> Reply[Applied]:
         """Write a session's patch to the project. If it is not `verified`, ask the user first."""
@@ -256,10 +255,12 @@ class Tools:
         job = await to_thread.run_sync(partial(jobs.start, function, writes=True))
         return await self._wait(job, self.patience)
 
-    async def _start(self, make_request: Callable[[], "Request"]) -> Reply[Any]:
+    async def _start(self, make_request: Callable[[], "Request"]) -> State:
         """Wait for the session's first step, so that bad arguments are this call's error."""
         session = await to_thread.run_sync(background.start, make_request)
-        return await self._wait(session.id, min(self.patience, _FIRST_LOOK_SECONDS), jobs.starting)
+        return replies.brief(
+            await self._wait(session.id, min(self.patience, _FIRST_LOOK_SECONDS), jobs.starting)
+        )
 
     async def _wait(self, job: str, seconds: float, busy: Callable[[str], bool] = jobs.running) -> Reply[Any]:
         with anyio.move_on_after(seconds):

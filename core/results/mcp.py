@@ -18,15 +18,20 @@ class Installed(Record):
     changed: bool
 
 
-class Reply(Record, Generic[Result]):
-    """The state of a piece of work, and its result once there is one."""
+class State(Record):
+    """Where a piece of work stands."""
 
     status: Literal["running", "finished", "interrupted", "cancelled"]
     id: str | None = Field(default=None, description="For status, result, read and cancel.")
     ok: bool | None = Field(default=None, description="Verified, or nothing at all was found wrong.")
     summary: str | None = None
-    cut: dict[str, str] = Field(default={}, description="The fields of result that are not whole.")
     next: str | None = Field(default=None, description="What to call next.")
+
+
+class Reply(State, Generic[Result]):
+    """The same, with the result once there is one."""
+
+    cut: dict[str, str] = Field(default={}, description="The fields of result that are not whole.")
     result: Result | None = None
 
 

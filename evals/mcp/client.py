@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Generator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +41,9 @@ class Connection:
     def finish(self, tool: str, **arguments: object) -> dict[str, Any]:
         """Call, and ask for the result until the work has ended."""
         reply = self.call(tool, **arguments)
-        while reply["status"] == "running":
+        while reply["status"] == "running" or (
+            reply["status"] == "finished" and "result" not in reply and "cut" not in reply
+        ):
             reply = self.call("result", id=reply["id"])
         return reply
 
@@ -50,5 +52,9 @@ class Connection:
 def connect(command: Sequence[str] = COMMAND, mode: str = "auto", **variables: str) -> Generator[Connection]:
     server = StdioServerParameters(command=command[0], args=[*command[1:]], env=os.environ | variables)
     client = Client(stdio_client(server, sys.__stderr__ or sys.stderr), mode=mode)
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-        yield Connection(portal, client)
+    with start_blocking_portal() as portal, ExitStack() as stack:
+        stack.enter_context(portal.wrap_async_context_manager(client))
+        try:
+            yield Connection(portal, client)
+        finally:
+            stack.close()  # An error that passed through the client would come out as a group.

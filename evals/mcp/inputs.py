@@ -1,8 +1,8 @@
 """Each tool's arguments at a given size. `turn` makes each call new, so that no result is a cached one."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from ...tools.repo.git import git
 
@@ -14,7 +14,8 @@ _ISSUE = "total_0 leaves out the first price"
 _REPRO = "from part_0 import total_0\n\nassert total_0([2, 3]) == 5\n"
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True)
+class Case:
     """`size` counts `unit` in the small input. `arguments` takes a project, the size and the turn."""
 
     tool: str
@@ -59,7 +60,7 @@ CHECKS = (
     Case("cite", "citations", 100, _brief),
 )
 SESSIONS = (
-    Case("fix", "modules", MODULES, lambda root, *_: {"repo": str(root), "issue": _ISSUE}),
+    Case("fix", "modules", MODULES, lambda root, _, __: {"repo": str(root), "issue": _ISSUE}),
     Case(
         "solve",
         "examples",

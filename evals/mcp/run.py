@@ -97,7 +97,9 @@ def _session(mcp: Connection, case: Case, roots: list[Path]) -> Iterator[Row]:
         status, _ = _timed(mcp.call, "status", id=reply["id"])
         cancel, reply = _timed(mcp.call, "cancel", id=reply["id"])
         if reply["status"] != "cancelled":
-            raise VouchError(f"{case.tool} ended before it could be cancelled: {reply['result']['reason']}")
+            raise VouchError(
+                f"{case.tool} ended before it could be cancelled: {reply.get('summary', 'it is done')}"
+            )
         for column, seconds in zip(times.values(), (start, status, cancel), strict=True):
             column.append(seconds)
     return (_sized_row(name, case, column) for name, column in times.items())

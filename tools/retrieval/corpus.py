@@ -81,6 +81,10 @@ _Entry = tuple[str, str]
 _latest: tuple[dict[_Entry, Document | None], Corpus] = ({}, Corpus({}))
 
 
+def latest_corpus() -> Corpus:
+    return _latest[1]
+
+
 def load_corpus(tree: Tree) -> Corpus:
     """Read only the files that are neither in the previous call's corpus nor in the cache."""
     global _latest

@@ -1,6 +1,7 @@
 """Rank a project's files for an issue."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...core.results.locate import LocatedFile, LocateResult
 from ..repo.git import GitError
 from . import published
 from .commits import NO_CHANGES, Changes, staged_renames
-from .corpus import Corpus, load_corpus
+from .corpus import Corpus, latest_corpus, load_corpus
 from .evidence import SHORTLIST, Evidence
 from .explain import Explainer, left_out
 from .fixes import Fix, load_fixes
@@ -40,10 +41,12 @@ def locate(
     Without `k` the list stops where the evidence does, and is empty if nothing in the project matches.
     """
     _check(issue, k, method, alpha)
+    # The previous call's corpus is most often this one's too, so work on it starts before that is certain.
+    examine, likely = cache(partial(Evidence, issue=issue)), latest_corpus()
     # git reads the log in a process of its own, while this one reads the files.
     with ThreadPoolExecutor(1) as pool:
         renames = None if rev else pool.submit(staged_renames, root)
-        tree = open_tree(root, rev)
+        tree = open_tree(root, rev, lambda: likely.size and examine(likely))
         reading = pool.submit(load_log, tree)
         corpus = load_corpus(tree)
     if not corpus.size:
@@ -54,7 +57,7 @@ def locate(
         log, notes = NO_CHANGES, [f"the git log is not used: {error}"]
     log = log.after(moved) if renames and (moved := renames.result()) else log
     history = _history(corpus, log, load_fixes(root, tree.commit if rev else None), tree.prefix)
-    evidence = Evidence(corpus, issue)
+    evidence = examine(corpus)
     precedents = evidence.precedents(history)
     if method == "default":
         files = _learned(evidence, history, precedents, k)

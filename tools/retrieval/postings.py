@@ -99,8 +99,10 @@ def highest(groups: Array, values: Array, size: int) -> Array:
 
 def best(scores: Array, count: int) -> Array:
     """Return the places of up to `count` positive scores, highest first. The earlier wins a tie."""
-    floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
-    places = np.flatnonzero((scores > 0) & (scores >= floor))
+    places = np.flatnonzero(scores > 0)
+    if len(places) > count:
+        positive = scores[places]
+        places = places[positive >= np.partition(positive, -count)[-count]]
     return places[np.argsort(-scores[places], kind="stable")][:count]
 
 

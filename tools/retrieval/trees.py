@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,11 +41,14 @@ class Tree(Protocol):
         ...
 
 
-def open_tree(root: Path, rev: str | None) -> Tree:
-    """Secret, vendored and binary names are left out, and so are links."""
+def open_tree(root: Path, rev: str | None, meanwhile: Callable[[], object] = lambda: None) -> Tree:
+    """Secret, vendored and binary names are left out, and so are links.
+
+    Where no file of the previous call has changed, `meanwhile` runs while git still looks for new ones.
+    """
     if not root.is_dir():
         raise UsageError(f"{root} is not a folder")
-    tree = _folder(root.resolve()) if rev is None else _commit(root.resolve(), rev)
+    tree = _folder(root.resolve(), meanwhile) if rev is None else _commit(root.resolve(), rev)
     names = [path for path in tree.blobs if path.endswith(".gitattributes")]
     for path in marked_foreign({path: content for path, _, content in tree.read(names)}, tree.blobs):
         del tree.blobs[path]
@@ -104,10 +107,6 @@ class _Seen:
         return [*filter(searchable, self.known)]
 
     @cached_property
-    def folders(self) -> set[str]:
-        return _folders(self.paths)
-
-    @cached_property
     def stamps(self) -> dict[str, _Stamp]:
         return {path: self.known[path][0] for path in self.paths}
 
@@ -123,7 +122,7 @@ class _Seen:
 _latest: _Seen | None = None
 
 
-def _folder(root: Path) -> _Folder:
+def _folder(root: Path, meanwhile: Callable[[], object]) -> _Folder:
     global _latest
     if is_bare(root) and work_tree_prefix(root) is None:
         raise UsageError(f"{root} is a bare repository; name a commit with --rev, such as --rev HEAD")
@@ -133,16 +132,19 @@ def _folder(root: Path) -> _Folder:
         listing, place = pool.submit(list_files, root), pool.submit(_place, root)
         if (seen := _latest) is None or seen.root != root:
             seen = _Seen(root, cache.load([entry]).get(entry, {}), [])
-        stamps = _stamps(root, seen.paths, seen.folders)
+        stamps = _stamps(root, seen.paths)
+        if seen is _latest and stamps == seen.stamps:
+            meanwhile()
     tree = _Folder(root, *place.result(), {}, listing.result())
-    if tree.listed != seen.listed:
+    if relisted := tree.listed != seen.listed:
         seen = _Seen(root, seen.known, tree.listed)
-    stamps |= _stamps(root, seen.others, _folders(seen.others))
-    if stamps == seen.stamps:
-        _latest, tree.blobs = seen, dict(seen.blobs)
+    stamps |= _stamps(root, seen.others)
+    if not relisted and stamps == seen.stamps:
+        tree.blobs = dict(seen.blobs)
         return tree
-    known, stamps = seen.known, {path: stamps[path] for path in tree.listed if path in stamps}
-    same = {path: known[path] for path, stamp in stamps.items() if seen.stamps.get(path) == stamp}
+    linked = tuple(f"{folder}/" for folder in _folders(stamps) if os.path.islink(f"{root}/{folder}"))
+    stamps = {path: stamps[path] for path in tree.listed if path in stamps and not path.startswith(linked)}
+    same = {path: seen.known[path] for path, stamp in stamps.items() if seen.stamps.get(path) == stamp}
     fresh = {path: (stamps[path], blob) for path, blob, _ in tree.read(stamps.keys() - same.keys())}
     if lasting := {path: value for path, value in fresh.items() if max(value[0][:2]) < settled}:
         cache.save({entry: same | lasting})
@@ -158,11 +160,10 @@ def _place(root: Path) -> tuple[str | None, str]:
     return (None, "") if prefix is None else (resolve(root, "HEAD"), prefix)
 
 
-def _stamps(root: Path, paths: list[str], folders: set[str]) -> dict[str, _Stamp]:
+def _stamps(root: Path, paths: list[str]) -> dict[str, _Stamp]:
     base = f"{root}/"
-    linked = tuple(f"{folder}/" for folder in folders if os.path.islink(base + folder))
     stamps: dict[str, _Stamp] = {}
-    for path in [path for path in paths if not path.startswith(linked)] if linked else paths:
+    for path in paths:
         try:
             status = os.lstat(base + path)
         except OSError:

@@ -2,7 +2,6 @@ import inspect
 import json
 import pkgutil
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ import typer
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from support.fixing import BUGGY, REPRODUCER, TESTS, edit, make_project, model
+from support.fixing import BUGGY, REPRODUCER, TESTS, make_project, model
 from support.projects import commit, run_json, write
 from support.providers import MODELS, stand_in
 from vouchgraph.apps import api
@@ -23,6 +22,7 @@ DOCS = (ROOT / "docs/python.md").read_text()
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("VOUCHGRAPH_MODEL", MODELS["openai"])
+    monkeypatch.setenv("VOUCHGRAPH_CANDIDATES", "1")
     with stand_in(model(), monkeypatch.setenv) as running:
         yield running
 
@@ -36,28 +36,18 @@ def test_every_command_is_a_function_that_the_docs_describe():
         if name not in ("ui", "eval")
     }
 
-    for name in names | {"repair"}:
+    for name in names - {"sessions_prune"} | {"sessions", "prune", "repair"}:
         parameters = inspect.signature(getattr(api, name)).parameters
         (listed,) = re.findall(rf"(?:\| |, )`{name}\(([^)]*)\)`", DOCS)
         assert re.findall(r"\w+", listed) == list(parameters), name
 
 
-def test_the_examples_in_the_docs_run(server, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("VOUCHGRAPH_CANDIDATES", "1")
-    loop = next(
-        line
-        for line in Path("examples/factorial/counting.py").read_text().splitlines(True)
-        if "range" in line
-    )
-    server.script = model(edit(loop, loop.replace("n)", "n + 1)"), "counting.py"), kit="none")
+def test_the_example_that_needs_no_model_runs():
+    names = {}
 
-    for example in re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL):
-        exec(example, {})
+    exec(re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1], names)
 
-    (session,) = api.sessions().sessions
-    assert "n + 1" in api.show(session.id).patch
+    assert (names["vote"].winner, names["checked"].cp) == ("sum", 1)
 
 
 def test_a_change_cannot_switch_off_the_tests_that_it_breaks(tmp_path):

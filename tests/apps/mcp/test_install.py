@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.projects import run, run_json
-from vouchgraph.apps.mcp import jsonc
+from vouchgraph.core import jsonc
 from vouchgraph.evals.mcp.client import COMMAND
 
 PLACES = {

@@ -158,3 +158,14 @@ def test_processes_share_a_cold_cache(tmp_path):
 )
 def test_kinds(path, kind):
     assert kind_of(path) == kind
+
+
+def test_a_warm_call_sees_a_new_file_and_a_folder_that_became_a_link(tmp_path, monkeypatch):
+    monkeypatch.setattr(trees, "_SETTLED_NS", 0)
+    root = commit(tmp_path / "project", SHOP)
+    assert found("zebra", root) == found("zebra", root) == []
+    write(root, {"a.py": "def zebra(): pass\n"})
+    assert found("zebra", root) == found("zebra", root) == ["a.py"]
+    (root / "shop").rename(tmp_path / "outside")
+    (root / "shop").symlink_to(tmp_path / "outside")
+    assert "shop/mail.py" not in found("send_receipt", root, k=99) + found("send_receipt", root, k=99)
