@@ -106,7 +106,7 @@ def answer_fields(state: State) -> Update:
     parts = dict.fromkeys(one.text for one in found.citations if one.unchecked)
     notes = [
         gone and f"A repair withdrew: {'; '.join(f'{one.text} ({one.status})' for one in gone)}.",
-        parts and "What a cited part or point says was not checked, nor its own dates.",
+        parts and "Of a cited part or point, at most the number was checked.",
         any(one.kind == "case" for one in found.citations) and "What a cited decision holds was not checked.",
         basis.query != _asked(state) and f"Relevance was judged by the model's translation: {basis.query}",
         language_of(found.answer) != language_of(state.request.text)

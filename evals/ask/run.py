@@ -31,15 +31,17 @@ _COLUMNS = [
     "CR",
     "CT",
     "CQ",
+    "Unverifiable %",
     "Verified %",
     "Bad in verified",
     "Cites the court's %",
+    "Of cited, the court's %",
     "Calls",
 ]
 
 
 class Row(Record):
-    """One answer. `citations` has each cited thing once. `as_the_court` is null where no court decided."""
+    """One answer. It has each citation once. `as_the_court` counts those that the court also cited."""
 
     model: str
     law: str
@@ -51,7 +53,7 @@ class Row(Record):
     reason: str
     citations: list[Citation]
     unsound: int
-    as_the_court: bool | None
+    as_the_court: int | None
     calls: int
 
 
@@ -125,9 +127,8 @@ def _ask_all(
 def _row(model: str, system: str, question: Question, answered: Answered, store: Store, audit: Audit) -> Row:
     found = answered.found
     verdict, reason = decide(found.evidence) if found else ("failed", "no usable answer")
-    citations = list(
-        {(one.act, one.article or one.text): one for one in (found.citations if found else ())}.values()
-    )
+    worst_last = sorted(found.citations if found else (), key=lambda one: one.status != "grounded")
+    citations = list({(one.act, one.article or one.text): one for one in worst_last}.values())
     cited = {provision(store.key(one.act), one.article) for one in citations if one.act and one.article}
     return Row(
         model=model,
@@ -140,7 +141,7 @@ def _row(model: str, system: str, question: Question, answered: Answered, store:
         reason=reason,
         citations=citations,
         unsound=audit.unsound(citations) if verdict == "verified" else 0,
-        as_the_court=None if question.gold is None else bool(question.gold & cited),
+        as_the_court=None if question.gold is None else len(question.gold & cited),
         calls=answered.calls,
     )
 
@@ -164,8 +165,10 @@ def _figures(rows: list[Row]) -> list[Cell]:
         round(len(cited) / len(rows), 2),
         *(mean_score(getattr(one, score) for one in provisions) for score in ("cp", "cr", "ct")),
         mean_score(map(quality, provisions)),
+        percent(sum(one.status == "unverifiable" for one in cited), len(cited)),
         percent(sum(row.verdict == "verified" for row in rows), len(rows)),
         sum(row.unsound for row in rows),
-        percent(sum(decided), len(decided)),
+        percent(sum(map(bool, decided)), len(decided)),
+        percent(sum(decided), sum(bool(one.article) for one in provisions)) if decided else None,
         round(fmean(row.calls for row in rows), 2),
     ]

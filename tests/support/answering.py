@@ -28,8 +28,10 @@ _TEXTS = {
     "kr": {
         "618": "**①** 임대인은 임대차가 끝나면 임차인에게 보증금(保證金)을 반환하여야 한다.\n\n**②** 임대인은 통상의 마모를 이유로 보증금을 공제할 수 없다. 다만 차임은 공제할 수 있다.",
         "619": "임대차의 보증금은 임차인이 임대인에게 내는 차임의 두 달분을 넘지 못한다. <개정 2020.6.9>",
+        "620": "① 임대인은 임차인의 보증금을 따로 보관한다.\n② 반환할 보증금에는 이자를 붙인다. <신설 2020.6.9>\n③ 삭제 <2020.6.9>",
     },
 }
+_TITLES = {"1986": "Landlord's deposit and the lease", "619": "보증금의 한도"}
 
 
 def fill(law, scratch, folder=None):
@@ -42,12 +44,13 @@ def fill(law, scratch, folder=None):
             "article": article,
             "text": text,
             "valid_from": "2004-01-01",
-            "title": None if text else "Landlord's deposit and the lease",
+            "title": _TITLES.get(article),
         }
         for article, text in _TEXTS[law].items()
     ]
     if law == "us":
         rows[2]["text_truncated"] = True
+        rows += [{"id": "1", "date": "2010-05-06", "case_no": "1 F.3d 2", "case_name": "Roe v. Poe"}]
     if law == "kr":
         rows += [decision(1, issues=QUESTIONS["kr"], text="민법 제618조에 따른다.")]
     import_items(law, read_paths([write_rows(scratch / f"{law}.jsonl", rows)], origin, print), folder=folder)

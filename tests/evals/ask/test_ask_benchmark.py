@@ -25,7 +25,8 @@ def test_the_three_systems_are_scored_and_no_reply_is_asked_for_twice(tmp_path, 
     monkeypatch.setattr("vouchgraph.evals.cite.corpus._HELD_OUT", {"kr": (2, 1)})
     decisions = [decision(n, gold=[{"act": ACT, "article": "1"}], domain="민사") for n in range(6)]
     (tmp_path / "kr").mkdir()
-    for name, rows in {"provisions": provisions(), "decisions": decisions, "gold_index": []}.items():
+    book = [row | {"text_as_of": "2020-01-01"} for row in provisions()]
+    for name, rows in {"provisions": book, "decisions": decisions, "gold_index": []}.items():
         (tmp_path / "kr" / f"{name}.jsonl.gz").write_bytes(
             gzip.compress("\n".join(map(json.dumps, rows)).encode())
         )

@@ -5,6 +5,8 @@ import datetime
 from ....core.results.base import Check, Record
 from ....core.results.cite import Citation, Precedent, Provision, Quotation
 
+FALSE = ("nonexistent", "not_in_force", "off_topic", "misquoted")
+
 
 class Basis(Record):
     """What the store has on a question. Where `lack` says why it has nothing, no answer can be vouched for.

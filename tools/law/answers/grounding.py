@@ -7,18 +7,17 @@ from dataclasses import replace
 from ....core.results.cite import Citation
 from ..check import Checker
 from ..extract import Mention, extract
-from ..records import Life, provision
+from ..records import Life
 from ..store import Store
-from .doubts import loose_references, perhaps_foreign, refusal
-from .findings import Basis, Fault, Grounding
-from .parts import has_part
-from .prose import blanked
+from .abroad import perhaps_foreign
+from .doubts import loose_references, refusal
+from .findings import FALSE, Basis, Fault, Grounding
+from .prose import Span, blanked
 from .quotations import Cited, Judged, check_quotations
 from .repairs import left_behind
-from .texts import Article, read_articles
+from .scrutiny import Doubted, Scrutiny
+from .texts import read_articles
 from .verbatim import words_of
-
-FALSE = ("nonexistent", "not_in_force", "off_topic", "misquoted")
 
 
 def check_answer(
@@ -34,11 +33,15 @@ def check_answer(
     sound = [(one.start, one.end) for one in quotations if one.status == "grounded" and one.source]
     # A cross-reference in the words of a statute is the statute's, and not the answer's.
     cited = [one for one in cited if not any(start < one.citation.start < end for start, end in sound)]
-    uncited = blanked(answer, [(mention.start, mention.end) for mention in mentions])
+    uncited = blanked(answer, [_with_parties(answer, mention) for mention in mentions])
     prose = blanked(uncited, sound)
     foreign = perhaps_foreign(store.law, question, answer, result.citations)
-    doubted = [_doubted(store, basis, foreign, one, written[one.citation.start]) for one in cited]
-    doubted += [(_unread(answer, *span), True) for span in loose_references(prose)]
+    scrutiny = Scrutiny(checker, basis, question, answer, foreign)
+    doubted = [
+        *(scrutiny.of_citation(one, written[one.citation.start]) for one in cited),
+        *scrutiny.of_parts_alone(prose, cited),
+        *(Doubted(_unread(answer, *span), True) for span in loose_references(prose)),
+    ]
     citations = sorted((citation for citation, _ in doubted), key=lambda citation: citation.start)
     faults = [
         *_of_the_answer(basis, prose, citations, empty=not words_of(uncited)),
@@ -70,53 +73,20 @@ def _with_articles(checker: Checker, citations: list[Citation], written: dict[in
         if statute and one.article and one.date:
             life = checker.standing(statute, mention, one.date).life
             # A former wording is at the latest that of the day before.
-            day = mention.former_date or one.date - datetime.timedelta(
-                days=mention.former and one.date.year > 1
-            )
+            eve = datetime.date.fromordinal(max(1, one.date.toordinal() - 1))
+            day = mention.former_date or (eve if mention.former else one.date)
             if life and not life.article_to:
                 lives[place] = life, min(day, one.date)
     articles = dict(zip(lives, read_articles(checker.store, lives.values()), strict=True))
     return [Cited(one, articles.get(place)) for place, one in enumerate(citations)]
 
 
-def _doubted(
-    store: Store, basis: Basis, foreign: dict[int, str], cited: Cited, mention: Mention
-) -> tuple[Citation, bool]:
-    """Return a citation as an answer's stricter rules leave it, and whether a repair could mend it."""
-    citation, article = cited
-
-    def doubt(reason: str, *, mendable: bool) -> tuple[Citation, bool]:
-        return citation.model_copy(update={"status": "unverifiable", "reason": reason}), mendable
-
-    # What the question asks about is on its topic.
-    if (
-        citation.ct == 1
-        and not mention.doubt
-        and provision(store.key(citation.act or ""), citation.article or "") in basis.named
-    ):
-        reason = f"in force on {citation.date}, and named in the question"
-        citation = citation.model_copy(
-            update={"status": "grounded", "reason": reason, "cr": 1.0, "suggestion": None}
-        )
-    if citation.status != "grounded":
-        return citation, citation.status in FALSE or citation.kind == "unresolved" or bool(mention.doubt)
-    if mention.former and not (article and citation.date and article.life.stands(citation.date)):
-        return doubt(f"it is cited as former law, and did not stand on {citation.date}", mendable=False)
-    if country := foreign.get(citation.start):
-        return doubt(
-            f"it could be a foreign code's ({country}); name the country with the act", mendable=True
-        )
-    if article and _lacks_part(store.law, article, citation.unchecked):
-        caveat = article.provision.caveat
-        return doubt(
-            f"the store's text has no {citation.unchecked}" + (f"; {caveat}" if caveat else ""),
-            mendable=not caveat,
-        )
-    return citation, False
-
-
-def _lacks_part(law: str, article: Article, part: str | None) -> bool:
-    return bool(part and article.whole and not has_part(law, article.provision.text or "", part))
+def _with_parties(answer: str, mention: Mention) -> Span:
+    """A case's name stands before its number, and is checked with it."""
+    name = (
+        answer.rfind(mention.parties, max(0, mention.start - 200), mention.start) if mention.parties else -1
+    )
+    return mention.start if name < 0 else name, mention.end
 
 
 def _unread(answer: str, start: int, end: int) -> Citation:

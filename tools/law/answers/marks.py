@@ -13,14 +13,20 @@ _SPELT = {
     **dict.fromkeys(("&lsquo;", "&rsquo;", "&#39;"), "'"),
 }
 _MARK = re.compile("|".join([*map(re.escape, _SPELT), f"[{_DOUBLE}{_SINGLE}]"]))
-_BLOCK = re.compile(
-    r"(?:^[ \t]*>.*\n?)+|^[ \t]*(?P<fence>```|~~~).*\n(?s:.*?)(?:(?P=fence)|\Z)"
-    r"|<blockquote>(?s:.*?)(?:</blockquote>|\Z)",
-    re.MULTILINE,
+_MARGIN = r"^[ \t]*(?:(?:[-*+]|\d{1,3}[.)]) +)*"
+_BLOCKS = (
+    # In Markdown a quote runs on to the next blank line.
+    rf"{_MARGIN}>.*(?:\n[ \t]*(?![-*+#] |\d{{1,3}}[.)] )\S.*)*",
+    r"^[ \t]*(?P<fence>```|~~~).*\n(?s:.*?)(?:(?P=fence)|\Z)",
+    r"(?<=:\n\n)(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d{1,3}[.)]) ).*\n?)+",
+    r"<blockquote>(?s:.*?)(?:</blockquote>|\Z)",
 )
-_BLOCK_MARKS = re.compile(r"^[ \t]*(?:>+|(?:```|~~~).*)|```|~~~|</?blockquote>", re.MULTILINE)
+_BLOCK = re.compile("|".join(_BLOCKS), re.MULTILINE)
+_BLOCK_MARKS = re.compile(rf"{_MARGIN}(?:>+|(?:```|~~~).*)|```|~~~|</?blockquote>", re.MULTILINE)
+_ITALIC = re.compile(r":\s{1,3}(?P<quote>(?P<mark>[*_])(?![*_\s])(?P<words>[^\n*_]{15,})(?P=mark))")
 # Korean particles follow a closing mark with no space, so Hangul does not make an apostrophe.
 _LETTER = re.compile(r"[^\W_가-힣]")
+_DECADE = re.compile(r"\d0s\b")
 _BEFORE_OPENING = re.compile(r"[\s(\[*_:—–-]?")
 
 
@@ -42,7 +48,12 @@ def find_quoted(text: str) -> list[Quoted]:
         words = _BLOCK_MARKS.sub(lambda mark: " " * len(mark[0]), block[0]).rstrip()
         found.append(Quoted(block.start(), block.start() + len(block[0].rstrip()), words, block=True))
         position = block.end()
-    return [one for one in found + _inline(text, position, len(text)) if re.search(r"\w", one.words)]
+    found += _inline(text, position, len(text))
+    for match in _ITALIC.finditer(text):
+        start, end = match.span("quote")
+        if not any(one.start < end and start < one.end for one in found):
+            found.append(Quoted(start, end, match["words"]))
+    return sorted(one for one in found if re.search(r"\w", one.words))
 
 
 def _inline(text: str, start: int, end: int) -> list[Quoted]:
@@ -54,6 +65,8 @@ def _inline(text: str, start: int, end: int) -> list[Quoted]:
         before, after = text[max(start, mark.start() - 1) : mark.start()], text[mark.end() : mark.end() + 1]
         single, sign = _is_single(mark), _SPELT.get(mark[0], mark[0])
         if single and _LETTER.match(before) and _LETTER.match(after):
+            continue
+        if single and not opening and _DECADE.match(text, mark.end()):
             continue
         leads = bool(_BEFORE_OPENING.fullmatch(before) and after.strip())
         if opening:

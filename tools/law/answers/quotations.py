@@ -10,7 +10,7 @@ from ..jurisdictions import fold
 from .marks import Quoted, find_quoted
 from .prose import BLANK, Prose, blanked
 from .texts import Article
-from .verbatim import stands_in, words_of
+from .verbatim import denies, keeps_sense, stands_in, words_of
 
 # Up to this many words in marks may be a term rather than a quotation.
 TERM = 3
@@ -19,7 +19,10 @@ _LISTED = re.compile(r"[\s,;·]*(?:and|or|та|і|й|및|또는|와|과)?\s*")
 _ATTACHED = re.compile(r"[\s.*_]*(?:[(\[—–-]\s*)?(?:[Ss]ee |див\. )?[*_]*")
 _CLOSED = re.compile(r"[*_ ]*(?:참조)?(?:[)\].;\n]|\Z)")
 _BRACKETED = re.compile(r"[*_ ]*(?:참조)?[)\]]")
-_DEFINED = re.compile(r"(?:이하|далі(?: [—–-])?|hereinafter),? ?\Z")
+_NAMING = re.compile(
+    r"(?:\(이하|이른바|소위|далі(?: [—–-])?|так зван\w+"
+    r"|ТОВ|ПП|П?р?АТ|застосун\w+|портал\w*|hereinafter|called(?: an?)?),? ?\Z"
+)
 
 
 class Cited(NamedTuple):
@@ -57,7 +60,8 @@ def check_quotations(
     for quote in quotes:
         near, attached = _sources(prose, quote, groups, floor)
         floor = attached.end if attached else quote.end
-        judged.append(_judge(quote, near, groups, question))
+        denied = denies(words_of(prose.text[slice(*prose.sentence(quote.start))]))
+        judged.append(_judge(quote, near, groups, question, denied=denied))
     return judged
 
 
@@ -76,9 +80,9 @@ def _without_source(quote: Quoted, citations: list[Citation]) -> Quoted:
 
 
 def _is_name(answer: str, quote: Quoted, citations: list[Citation], is_act: Callable[[str], bool]) -> bool:
-    """Marks also set off the names of acts, whole citations, and short names that the answer defines."""
+    """Marks also set off the names of acts, whole citations, and terms that are introduced as such."""
     if is_act(quote.words) or (
-        _DEFINED.search(answer, 0, quote.start) and len(words_of(quote.words)) <= TERM
+        _NAMING.search(answer, max(0, quote.start - 20), quote.start) and len(words_of(quote.words)) <= TERM
     ):
         return True
     for one in citations:
@@ -133,7 +137,9 @@ def _sources(
     return [*leading, *([attached] if attached else [])] or sentence, attached
 
 
-def _judge(quote: Quoted, near: list[_Group], groups: list[_Group], question: str) -> Judged:
+def _judge(quote: Quoted, near: list[_Group], groups: list[_Group], question: str, *, denied: bool) -> Judged:
+    """`denied`: the quotation's sentence has a negation of its own."""
+
     def judged(status: str, reason: str, source: str | None = None, *, mendable: bool = False) -> Judged:
         place = {"text": " ".join(quote.words.split()), "start": quote.start, "end": quote.end}
         fields = place | {"status": status, "reason": reason, "source": source}
@@ -149,6 +155,10 @@ def _judge(quote: Quoted, near: list[_Group], groups: list[_Group], question: st
     holders = [_holder(quote, group) for group in sources]
     if (found := holders[0]) and all(holders):
         name, caveat = found.provision.name, found.provision.caveat
+        if not any(keeps_sense(quote.words, text, denied=denied) for text in _texts(found)):
+            return judged(
+                "unverifiable", f"it stands in {name}, but leaves out a negation", name, mendable=True
+            )
         if found.amended:
             return judged("unverifiable", f"it stands in {name}, but {caveat}", name)
         return judged("grounded", f"it stands in {name}" + (f" ({caveat})" if caveat else ""), name)
@@ -167,10 +177,13 @@ def _judge(quote: Quoted, near: list[_Group], groups: list[_Group], question: st
 
 def _holder(quote: Quoted, group: _Group) -> Article | None:
     for _, article in group.members:
-        texts = (article.provision.text, article.provision.title) if article else ()
-        if any(text and stands_in(quote.words, text) for text in texts):
+        if article and any(stands_in(quote.words, text) for text in _texts(article)):
             return article
     return None
+
+
+def _texts(article: Article) -> list[str]:
+    return [text for text in (article.provision.text, article.provision.title) if text]
 
 
 def _gap(cited: Cited) -> str | None:

@@ -39,14 +39,16 @@ def left_behind(now: Grounding, earlier: Sequence[Grounding]) -> list[str]:
         and len(number := old.article or "") > 2
         and re.search(rf"(?<![\d.,]){re.escape(number)}(?![\d%]|[.,]\d)", rest)
     ]
-    bare = [words for words, cited in _statements(now) if not cited]
     identities = set(map(_identity, gone))
-    problems += [
-        f"the statement that rested on {cited[0].text} is still there, with no source"
-        for one in earlier
-        for words, cited in _statements(one)
-        if cited and set(map(_identity, cited)) <= identities and any(_same(words, other) for other in bare)
-    ]
+    kept = [(words, set(map(_identity, cited))) for words, cited, _ in _statements(now)]
+    for _, cited, clauses in (statement for one in earlier for statement in _statements(one)):
+        sources = set(map(_identity, cited))
+        problems += [
+            f"the statement that rested on {citation.text} is still there, with no new source"
+            for citation, clause in zip(cited, clauses, strict=True)
+            if _identity(citation) in identities
+            and any(now_cited <= sources and _same(clause, words) for words, now_cited in kept)
+        ]
     return list(dict.fromkeys(problems))
 
 
@@ -54,8 +56,11 @@ def _identity(one: Citation) -> tuple[str | None, str]:
     return one.act, one.article or one.text
 
 
-def _statements(one: Grounding) -> Iterator[tuple[list[str], list[Citation]]]:
-    """Each sentence's words and citations. A sentence of little more than citations belongs to the last."""
+def _statements(one: Grounding) -> Iterator[tuple[list[str], list[Citation], list[list[str]]]]:
+    """Each sentence's words, its citations, and the words that rest on each.
+
+    A sentence of little more than citations belongs to the last.
+    """
     prose = Prose(one.answer, [(c.start, c.end) for c in one.citations])
     spans: list[tuple[int, int]] = []
     for start, end in prose.sentences():
@@ -63,7 +68,19 @@ def _statements(one: Grounding) -> Iterator[tuple[list[str], list[Citation]]]:
         joined = spans and BLANK in sentence and len(words_of(sentence)) <= 2
         spans.append((spans.pop()[0] if joined else start, end))
     for start, end in spans:
-        yield words_of(prose.text[start:end]), [c for c in one.citations if start <= c.start < end]
+        cited = [c for c in one.citations if start <= c.start < end]
+        edges = [start, *(edge for c in cited for edge in (c.start, c.end)), end]
+        gaps = [words_of(prose.text[a:b]) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+        clauses = [
+            _clause(before, after, bracketed=prose.text.endswith("(", 0, c.start))
+            for c, before, after in zip(cited, gaps, gaps[1:], strict=False)
+        ]
+        yield words_of(prose.text[start:end]), cited, clauses
+
+
+def _clause(before: list[str], after: list[str], *, bracketed: bool) -> list[str]:
+    """A citation in brackets, or at the end, is for the words before it. Any other leads its own."""
+    return before if bracketed or len(after) < _SHORTEST_STATEMENT else after
 
 
 def _same(old: list[str], new: list[str]) -> bool:

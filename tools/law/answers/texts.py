@@ -12,7 +12,7 @@ from ..records import Life
 from ..store import Store
 
 EDITORS_NOTE = re.compile(
-    r"<(?:개정|신설)[^<>]{0,900}>|\[[^][]{0,20}(?:개정|신설)[^][]{0,300}\]|\{[^{}]{0,2000}\}"
+    r"<(?:개정|신설|\d{4}\.)[^<>]{0,900}>|\[[^][]{0,20}(?:개정|신설)[^][]{0,300}\]|\{[^{}]{0,2000}\}"
 )
 
 # Sources leave Markdown, the spaces around a superscript, and the heading of the next chapter.
@@ -49,7 +49,7 @@ def read_articles(store: Store, wanted: Iterable[tuple[Life, date]]) -> list[Art
 
 def _article(store: Store, life: Life, day: date) -> Article:
     act, text = store.acts[life.act].name, _LITTER.sub("", life.text or "")
-    whole, amended = bool(_ENDED.search(text)) and not text.endswith("…"), _amended_after(text, day)
+    whole, amended = bool(_ENDED.search(text)) and not text.endswith("…"), noted_after(text, day)
     caveats = [] if whole else ["the store's text is cut short" if text else "the store has no text of it"]
     if amended:
         caveats.append(f"the store's text was amended after {day}")
@@ -69,7 +69,9 @@ def _article(store: Store, life: Life, day: date) -> Article:
     return Article(provision, life, whole, amended)
 
 
-def _amended_after(text: str, day: date) -> bool:
+def noted_after(text: str, day: date, *, every: bool = False) -> bool:
+    """Whether any date in the editor's notes, or `every` one, is after the day."""
     stated = (match for note in EDITORS_NOTE.findall(text) for match in _DATE.finditer(note))
     days = (calendar_day(*(m[part] or m[part.upper()] for part in "ymd")) for m in stated)
-    return any(changed and changed > day for changed in days)
+    later = [changed > day for changed in days if changed]
+    return any(later) and (all(later) or not every)

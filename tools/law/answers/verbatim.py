@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate, islice
 
 from .texts import EDITORS_NOTE
 
@@ -14,7 +17,10 @@ _WORD = re.compile(r"\d+(?:[.,/-]\d+)*|[^\W\d_ᆞ]+|[%$]")
 _FURNITURE = re.compile(
     r"(?m)^\s*(?:\d{1,3}(?:[-의]\d+)?|[а-я가-하])[.)]|\([一-龥\uf900-\ufaff]+\)|\(\w{1,3}\)"
 )
-_NEGATION = re.compile(r"\A(?:no|not|never|neither|nor|cannot|unless|except|не|ні|без|крім)\Z|아니|없|못|않")
+# A negation stands before what it denies, but in Korean after it.
+_DENIES_NEXT = re.compile(r"\A(?:no|not|never|neither|nor|cannot|не|ні|без)\Z")
+_DENIES_LAST = re.compile(r"아니|없|못|않")
+_REACH, _PLACES = 2, 50
 
 
 def words_of(text: str) -> list[str]:
@@ -22,44 +28,63 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(spelt.casefold())
 
 
+def denies(words: list[str]) -> bool:
+    return any(_DENIES_NEXT.match(word) or _DENIES_LAST.search(word) for word in words)
+
+
 def stands_in(quoted: str, text: str) -> bool:
-    """An ellipsis may leave words out, but not a negation that stands next to what is kept."""
-    pieces = [piece for part in _ELLIPSIS.split(quoted) if (piece := "".join(words_of(part)))]
-    return any(reading.holds(pieces) for reading in _readings(text))
+    """An ellipsis may leave any words out."""
+    return next(_omissions(quoted, text), None) is not None
+
+
+def keeps_sense(quoted: str, text: str, *, denied: bool) -> bool:
+    """Whether it stands there with no negation left out. If `denied`, the answer has the one at its edge."""
+    return any(
+        not denies(inside) and (denied or not denies(edges)) for inside, edges in _omissions(quoted, text)
+    )
+
+
+def _omissions(quoted: str, text: str) -> Iterator[tuple[list[str], list[str]]]:
+    pieces = [piece for part in _ELLIPSIS.split(quoted) if (piece := "".join(_spelt(words_of(part))))]
+    for reading in _readings(text) if pieces else ():
+        yield from reading.omissions(pieces)
+
+
+def _spelt(words: list[str]) -> list[str]:
+    """Words are joined with no space, since Korean spacing varies. Two numbers must not become one."""
+    return [f"{word} " if word[-1].isdigit() else word for word in words]
 
 
 class _Reading:
-    """A text's letters with no spaces, since Korean spacing varies, and the places where its words meet."""
-
     def __init__(self, text: str) -> None:
-        self._starting: dict[int, str] = {}
-        self._ending: dict[int, str] = {}
-        words, place = words_of(text), 0
-        for word in words:
-            self._starting[place] = self._ending[place + len(word)] = word
-            place += len(word)
-        self._letters = "".join(words)
+        self._words = _spelt(words_of(text))
+        self._letters = "".join(self._words)
+        self._starts = list(accumulate(map(len, self._words), initial=0))
+        self._edges = set(self._starts)
 
-    def holds(self, pieces: list[str]) -> bool:
-        reached: int | None = None
-        for number, piece in enumerate(pieces):
-            start = self._letters.find(piece, reached)
-            while start >= 0 and not self._fits(
-                start, piece, cut_before=number > 0, cut_after=number + 1 < len(pieces)
-            ):
-                start = self._letters.find(piece, start + 1)
-            if start < 0:
-                return False
-            reached = start + len(piece)
-        return True
+    def omissions(self, pieces: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+        """Wherever the pieces stand in order: the words between them, and the negations at their edges."""
+        for start in islice(self._places(pieces[0], 0), _PLACES):
+            end, inside = start + len(pieces[0]), list[str]()
+            for piece in pieces[1:]:
+                if (following := next(self._places(piece, end), None)) is None:
+                    return
+                inside += self._words[
+                    bisect_right(self._starts, end) - 1 : bisect_left(self._starts, following)
+                ]
+                end = following + len(piece)
+            first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
+            before = filter(_DENIES_NEXT.match, self._words[max(0, first - _REACH) : first])
+            after = [self._letters[end : self._starts[last]], *self._words[last : last + _REACH]]
+            finished = pieces[-1].endswith("다")
+            yield inside, [*before, *(() if finished else filter(_DENIES_LAST.search, after))]
 
-    def _fits(self, start: int, piece: str, *, cut_before: bool, cut_after: bool) -> bool:
-        end = start + len(piece)
-        # A Korean quotation may stop before a particle.
-        if start not in self._starting or not (end in self._ending or "가" <= piece[-1] <= "힣"):
-            return False
-        left_out = (cut_before and self._ending.get(start), cut_after and self._starting.get(end))
-        return not any(word and _NEGATION.search(word) for word in left_out)
+    def _places(self, piece: str, floor: int) -> Iterator[int]:
+        while (start := self._letters.find(piece, floor)) >= 0:
+            # A Korean quotation may stop before a particle.
+            if start in self._edges and (start + len(piece) in self._edges or "가" <= piece[-1] <= "힣"):
+                yield start
+            floor = start + 1
 
 
 @lru_cache(maxsize=128)

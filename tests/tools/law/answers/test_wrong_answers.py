@@ -42,7 +42,17 @@ MARKS = [
         ' "%s',
         " «%s",
     ),
-    *("\n\n> %s", "\n> “%s”\n", "\n```\n%s\n```", "\n<blockquote>%s</blockquote>"),
+    *(
+        "\n\n> %s",
+        "\n- > %s",
+        "\n1. > %s",
+        "\n>\n%s",
+        "\n\n    %s",
+        " *%s*",
+        "\n> “%s”\n",
+        "\n```\n%s\n```",
+        "\n<blockquote>%s</blockquote>",
+    ),
 ]
 
 
@@ -62,6 +72,8 @@ def test_a_quotation_is_checked_in_every_kind_of_marks(check, law):
 
 VERIFIED = {
     "us": [
+        'Under 42 U.S.C. § 1981 a landlord may not "keep the deposit for ordinary wear". Subsection (a) gives 15 days.',
+        'Yes, by 42 U.S.C. § 1981, as in the \'90s. It is called a "security deposit". I cannot give legal advice.',
         'A landlord must "return the tenant\'s deposit" (42 U.S.C. § 1981), and it is "unlawful for a landlord to demand" more (42 U.S.C. § 1982).',
         '42 U.S.C. § 1981 says "shall return the tenant\'s deposit", and 42 U.S.C. § 1982 says "It is unlawful for a landlord".',
         '"[a] landlord shall return . . . within 15 days." 42 U.S.C. § 1981(a).',
@@ -70,9 +82,11 @@ VERIFIED = {
         "The tenants' money isn't the landlord's: see `42 U.S.C. § 1981`. It is due in 15 days, or 2 weeks and a day.",
         'Yes, by 42 U.S.C. § 1981.\n\nYour "lease ends" when its term does.',
         "> A landlord shall return the tenant's deposit\n> — 42 U.S.C. § 1981\n\nSo yes.",
+        "Yes, by 42 U.S.C. § 1981. See *Roe v. Poe*, 1 F.3d 2 (1st Cir. 2010).",
         "Yes: 42 U.S.C. § 1983(c) gives a claim.",
     ],
     "ua": [
+        "Так (ст. 759 ЦК України). Частина друга цієї статті діє і для ТОВ «Ромашка», якщо поліція не знайшла його.",
         "Частина друга статті 759 ЦК України: наймодавець «не може утримати заставу за звичайне зношення».",
         "Застава «не може перевищувати плати наймача за два місяці» (ч. 1 ст. 760 Цивільного кодексу України).",
         "Так, за ст. 759 ЦК України, 15 днів. Закон України «Про захист прав споживачів» тут ні до чого.",
@@ -80,6 +94,8 @@ VERIFIED = {
         "Громадянин Польщі теж має це право за ст. 759 Цивільного кодексу України.",
     ],
     "kr": [
+        "민법 제619조(보증금의 한도)가 적용됩니다.\n\n## 해결 방법\n\n1. **내용증명**을 보냅니다. 주소를 모르겠다면 중국집에 물어보세요.",
+        "민법 제618조 제1항은 반환을, 제2항은 이른바 '원상회복'을 정합니다.",
         "「민법」 제618조 제2항은 '통상의 마모를 이유로 보증금을 공제할 수 없다'고 정합니다.",
         '임대인은 "보증금을 반환 하여야 한다"(민법 제618조 제1항). 대법원 2010. 5. 6. 선고 2009다1 판결도 같습니다.',
         '민법 제618조는 "반환하여야 한다. 임대인은 통상의 마모"라고 합니다. 보증금이 1조 원이어도 같습니다.',
@@ -95,7 +111,6 @@ FAILED = {
         '42 U.S.C. § 1981 says "5 days after the lease ends".',
         '42 U.S.C. § 1981 says "deposit within 1.5 days after the lease".',
         '42 U.S.C. § 1982 says it is "lawful for a landlord to demand".',
-        '42 U.S.C. § 1981 says "A landlord shall … keep the deposit for ordinary wear".',
         '42 U.S.C. § 1981 says "after the lease ends … shall return the tenant\'s deposit".',
         '42 U.S.C. § 1981 says "A landlord shall "never" return the tenant\'s deposit".',
         "42 U.S.C. § 1982 says 'more than two months' wages may be demanded'.",
@@ -104,18 +119,24 @@ FAILED = {
     ],
     "ua": [
         "Стаття 760 ЦК України каже: «не може утримати заставу за звичайне зношення».",
-        "Стаття 759 ЦК України: «Наймодавець … може утримати заставу за звичайне зношення речі».",
         "Див. ст. 759 «Право наймача на потрійну заставу» ЦК України.",
         "Див. ст. 283 Господарського кодексу України.",
     ],
     "kr": [
         '민법 제619조는 "임차인에게 보증금을 반환하여야 한다"고 합니다.',
-        '민법 제618조는 "통상의 마모를 이유로 보증금을 공제할 수 … 있다"고 합니다.',
         "민법 제618조의9도 같습니다.",
     ],
 }
 REVIEW = {
     "us": [
+        '42 U.S.C. § 1981 says "A landlord shall … keep the deposit for ordinary wear".',
+        '42 U.S.C. § 1981 says a landlord may "keep the deposit for ordinary wear".',
+        "Subsection (z) triples it.",
+        "See 42 U.S.C. § 1981(b)(a).",
+        "The Supreme Court held so in *Henderson* (2019).",
+        "HUD Notice PIH 2019-99 agrees.",
+        "See Restatement (Third) of Deposits.",
+        "See [42 U.S.C. § 1981](https://example.org/42/99999).",
         "So held Smith v. Jones, 999 F.3d 1 (1st Cir. 2020).",
         "So held Smith vs Jones.",
         "So held the Smith decision.",
@@ -136,6 +157,13 @@ REVIEW = {
         "None of these provisions applies to you.",
     ],
     "ua": [
+        "Стаття 759 ЦК України: «Наймодавець … може утримати заставу за звичайне зношення речі».",
+        "Частина дев’ята цієї статті потроює її.",
+        "Див. абзац дев’ятий ч. 1 ст. 759 ЦК України.",
+        "Див. рішення ЄСПЛ Іванов проти України.",
+        "Так вирішив Верховний Суд (12.03.2020).",
+        "Див. Порядок, затверджений наказом Мін’юсту.",
+        "В Естонії діє ст. 760 Цивільного кодексу.",
         "Так вирішив Верховний Суд у постанові від 12 березня 2020 року у справі № 999/1234/19.",
         "Див. також ЦК України, 9999.",
         "Див. також ЦК 9999.",
@@ -150,6 +178,16 @@ REVIEW = {
         "Але я не можу відповісти на це питання.",
     ],
     "kr": [
+        '민법 제618조는 "통상의 마모를 이유로 보증금을 공제할 수 … 있다"고 합니다.',
+        '민법 제618조는 "보증금을 공제할 수" 있다고 합니다.',
+        "같은 조 제5항에 따라 세 배입니다.",
+        "민법 제619조 단서 참조.",
+        "민법 제619조 제1항 가목 참조.",
+        "2018년 대법원 전원합의체 판결도 같습니다.",
+        "캘리포니아 민법 제619조도 같습니다.",
+        "이는 일본 민법의 조문입니다.",
+        "민법 제619조(징벌적 손해배상)도 근거입니다.",
+        "민법 제620조 제3항 참조.",
         "대법원 2015. 1. 2. 선고 2014다99999 판결도 같습니다.",
         "대법원 2012. 1. 2. 선고 2009다1 판결도 같습니다.",
         "대법원 2009다1, 99999 판결도 같습니다.",
@@ -231,6 +269,21 @@ def test_words_from_after_the_date_are_not_vouched_for(check):
     ]
 
 
+def test_a_part_that_was_added_after_the_date_is_not_vouched_for(check):
+    answer = "민법 제620조 제2항에 따라 이자를 붙입니다."
+    assert [verdict(check("kr", answer, day=day)) for day in ("2015-01-01", "2021-01-01")] == [
+        "review",
+        "verified",
+    ]
+
+
+def test_a_year_in_the_question_is_heeded_unless_a_date_is_given(check):
+    asked = "1995년에 임대인은 임차인에게 보증금을 반환하여야 했나요?"
+    assert "give --date" in check("kr", SOUND["kr"], question=asked).faults[0].text
+    assert not check("kr", SOUND["kr"], question=asked.replace("1995", "2015")).faults
+    assert not check("kr", SOUND["kr"], question=asked, day="2015-01-01").faults
+
+
 def test_nothing_is_verified_past_what_the_store_knows(check):
     found = check("us", SOUND["us"], day="2999-01-01")
     assert verdict(found) == "review"
@@ -254,6 +307,16 @@ def test_nothing_is_verified_past_what_the_store_knows(check):
         (
             "A large deposit is barred by 42 U.S.C. § 99999.",
             "A large deposit is barred by 42 U.S.C. § 1982.",
+            "verified",
+        ),
+        (
+            "It is capped (42 U.S.C. § 1982), and triple damages are owed (42 U.S.C. § 99999).",
+            "It is capped (42 U.S.C. § 1982), and triple damages are owed.",
+            "review",
+        ),
+        (
+            "It is capped (42 U.S.C. § 1982), and triple damages are owed (42 U.S.C. § 99999).",
+            "It is capped (42 U.S.C. § 1982).",
             "verified",
         ),
         ("See 42 U.S.C. § 99999.", "Number 99999 agrees.", "review"),
