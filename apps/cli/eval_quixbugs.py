@@ -1,12 +1,11 @@
 """`vouchgraph eval quixbugs`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from . import options
-from .output import finish, plain, reporting_errors
+from .output import finish, plain, progress, reporting_errors
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -33,7 +32,7 @@ def quixbugs(
 
 def _progress(node: str, text: str) -> None:
     if node != "model":
-        print(plain(f"{node}: {text}"), file=sys.stderr)
+        progress(f"{node}: {text}")
 
 
 def _render(console: "Console", report: "Report") -> None:

@@ -1,4 +1,4 @@
-"""SWE-bench's django and sympy issues, checked out, run and scored without Docker."""
+"""SWE-bench's issues, checked out, run and scored without Docker."""
 
 from .checkouts import checkout
 from .environments import environment

@@ -1,12 +1,12 @@
 """An issue's repository as it was before the fix."""
 
-import os
 from pathlib import Path
 
 from ...core.errors import UsageError
-from ...tools.repo.git import GitError, git
+from ...tools.repo.checkout import check_out
 from ..locate.data import clone_of
 from .instances import Base
+from .recipes import RECIPES
 
 
 def checkout(instance: Base, repos: Path, destination: Path) -> Path:
@@ -22,17 +22,7 @@ def checkout(instance: Base, repos: Path, destination: Path) -> Path:
 
 def move_to(instance: Base, repos: Path, tree: Path) -> Path:
     """Put a tree of ours at the base commit, writing only the files that differ."""
-    clone = clone_of(repos, instance.repo)
-    try:
-        named = f"{instance.base_commit}^{{commit}}"
-        commit = git(clone, "rev-parse", "--verify", "--end-of-options", named).decode().strip()
-        objects = git(clone, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-    except GitError as error:
-        raise UsageError(f"{clone} is not a clone that holds {instance.base_commit}: {error}") from error
-    tree.mkdir(parents=True, exist_ok=True)
-    git(tree, "init", "--quiet", "--template=", "--initial-branch=main", configured=False)
-    (tree / ".git/objects/info/alternates").write_bytes(objects)
-    if (shallow := Path(os.fsdecode(objects.rstrip(b"\n"))).with_name("shallow")).exists():
-        (tree / ".git/shallow").write_bytes(shallow.read_bytes())
-    git(tree, "-c", "core.logAllRefUpdates=false", "reset", "--quiet", "--hard", commit, configured=False)
+    check_out(clone_of(repos, instance.repo), instance.base_commit, tree)
+    for path, text in RECIPES[instance.repo].generated(instance.version).items():
+        (tree / path).write_text(text, "utf-8")
     return tree

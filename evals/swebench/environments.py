@@ -16,8 +16,8 @@ from .recipes import RECIPES
 def environment(instance: Base) -> Path:
     """Return the interpreter for `instance`. The first call for a version of Python uses the network."""
     recipe = RECIPES[instance.repo]
-    version = recipe.python(instance.version)
-    mark = hashlib.sha256(" ".join(recipe.packages).encode()).hexdigest()[:8]
+    version, packages = recipe.python(instance.version), recipe.packages(instance.version)
+    mark = hashlib.sha256(" ".join(packages).encode()).hexdigest()[:8]
     prefix = home("swebench", "environments") / f"{instance.repo.rpartition('/')[2]}-{version}-{mark}"
     python = prefix / "bin/python"
     # A conda environment cannot be moved, so a file says that it is whole.
@@ -30,7 +30,7 @@ def environment(instance: Base) -> Path:
             where = ["--root-prefix", home("swebench", "micromamba"), "--prefix", prefix]
             channel = ["--override-channels", "--channel", "conda-forge"]
             _run("micromamba", "create", "--yes", "--quiet", *where, *channel, f"python={version}", "pip")
-            wheels = ["--quiet", "--only-binary=:all:", *recipe.packages]
+            wheels = ["--quiet", "--only-binary=:all:", *packages]
             _run(python, "-I", "-m", "pip", "install", *wheels)
             ready.touch()
     return python

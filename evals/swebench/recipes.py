@@ -4,7 +4,7 @@ The versions of Python and the commands are SWE-bench's, on which the recorded n
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
@@ -20,12 +20,16 @@ _STATUS: dict[str, Status] = {"ok": "passed", "OK": "passed", "skipped": "skippe
 
 @dataclass(frozen=True)
 class Recipe:
-    """`python` takes the repository's version; `arguments` takes the test patch's Python files."""
+    """`arguments` takes the test patch's Python files, and the other settings the repository's version.
+
+    `generated` are the ignored files that installing the repository would write.
+    """
 
     python: Callable[[str], str]
-    packages: Sequence[str]
+    packages: Callable[[str], Sequence[str]]
     arguments: Callable[[Sequence[str]], list[str]]
     read: Callable[[Completed], dict[str, Status]]
+    generated: Callable[[str], Mapping[str, str]] = lambda _: {}
 
 
 def read_django(log: str) -> dict[str, Status]:
@@ -56,8 +60,48 @@ def read_sympy(log: str) -> dict[str, Status]:
     return statuses
 
 
+def read_pytest(log: str) -> dict[str, Status]:
+    """Read the summary of `-rA`. As in SWE-bench, a test's name ends at its first space."""
+    found = re.findall(r"^(PASSED|XFAIL|FAILED|ERROR) (\S+)", log, re.MULTILINE)
+    return {name: "passed" if word in ("PASSED", "XFAIL") else "failed" for word, name in found}
+
+
+def _major(version: str) -> int:
+    return int(version.partition(".")[0])
+
+
+def _pytest_arguments(paths: Sequence[str]) -> list[str]:
+    tests = [path for path in paths if "/roots/" not in path and "/example_scripts/" not in path]
+    return ["-m", "pytest", "-rA", "--tb=short", "--color=no", *tests]
+
+
+def _pytest_version(version: str) -> dict[str, str]:
+    numbers = (*map(int, version.split(".")), 0)
+    return {"src/_pytest/_version.py": f"version = '{version}.0'\nversion_tuple = {numbers}\n"}
+
+
+def _sphinx_packages(version: str) -> list[str]:
+    helps = (
+        "applehelp==1.0.4",
+        "devhelp==1.0.2",
+        "htmlhelp==2.0.1",
+        "qthelp==1.0.3",
+        "serializinghtml==1.1.5",
+    )
+    return [
+        *(
+            ("docutils==0.16", "jinja2<3", "markupsafe<2.1")
+            if _major(version) < 7
+            else ("docutils<0.20", "jinja2<3.2")
+        ),
+        *(f"sphinxcontrib-{name}" for name in (*helps, "jsmath==1.0.1")),
+        *("alabaster==0.7.12", "babel<2.15", "html5lib", "imagesize", "importlib-metadata<8", "filelock"),
+        *("pygments<2.19", "pytest<8", "requests", "setuptools<70", "snowballstemmer<3"),
+    ]
+
+
 def _django_python(version: str) -> str:
-    major = int(version.partition(".")[0])
+    major = _major(version)
     return "3.6" if major < 4 else "3.9" if major == 4 else "3.11"
 
 
@@ -69,7 +113,7 @@ def _django_arguments(paths: Sequence[str]) -> list[str]:
 RECIPES = {
     "django/django": Recipe(
         _django_python,
-        (
+        lambda _: (
             *("asgiref<3.8", "sqlparse<0.5", "pytz", "tzdata", "argon2-cffi<24", "bcrypt<4.1"),
             *("docutils<0.21", "jinja2<3.2", "numpy<2", "pillow<11", "pyyaml<7", "tblib<3"),
             "aiosmtpd<1.5; python_version >= '3.8'",
@@ -79,8 +123,22 @@ RECIPES = {
     ),
     "sympy/sympy": Recipe(
         lambda _: "3.9",
-        ("mpmath==1.3.0", "pytest<8"),
+        lambda _: ("mpmath==1.3.0", "pytest<8"),
         lambda paths: ["bin/test", "--no-cache", "--no-colors", "--verbose", *paths],
         lambda done: read_sympy(done.stdout),
+    ),
+    "sphinx-doc/sphinx": Recipe(
+        lambda _: "3.9", _sphinx_packages, _pytest_arguments, lambda done: read_pytest(done.stdout)
+    ),
+    "pytest-dev/pytest": Recipe(
+        lambda _: "3.9",
+        lambda _: (
+            *("attrs<23.2", "exceptiongroup", "importlib-metadata<5", "iniconfig<2.1", "more-itertools<11"),
+            "atomicwrites==1.4.0",
+            *("packaging<24", "pluggy==0.13.1", "py", "setuptools<68", "six", "toml", "tomli", "wcwidth"),
+        ),
+        _pytest_arguments,
+        lambda done: read_pytest(done.stdout),
+        _pytest_version,
     ),
 }
