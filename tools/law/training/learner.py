@@ -83,11 +83,14 @@ class Learner:
     ) -> None:
         """Train up to the recipe's end, or to step `stop`."""
         recipe, done = self._recipe, workspace.state["step"]
+        if workspace.state.get("ended") or (stop and stop <= done):
+            workspace.save(ended=True)
+            self._model = peft.PeftModel.from_pretrained(self._model, workspace.checkpoint)
+            return
         losses = {"sigmoid": 1.0} | ({"sft": recipe.imitation} if recipe.imitation else {})
         settings = trl.DPOConfig(
             output_dir=str(workspace.checkpoints),
             num_train_epochs=recipe.epochs,
-            max_steps=done if workspace.state.get("ended") or (stop and stop <= done) else -1,
             per_device_train_batch_size=recipe.at_once,
             gradient_accumulation_steps=recipe.batch // recipe.at_once,
             learning_rate=recipe.learning_rate,

@@ -43,9 +43,9 @@ class Workspace:
             stream.flush()
             os.fsync(stream.fileno())
         (self.folder / _DRAFT).replace(self.folder / _STATE)
-        for other in self.checkpoints.glob("*"):
-            if other != self.checkpoint or "result" in self.state:
-                shutil.rmtree(other, ignore_errors=True)
+        spent = [self.checkpoints] if "result" in self.state else self.checkpoints.glob("checkpoint-*")
+        for other in set(spent) - {self.checkpoint}:
+            shutil.rmtree(other, ignore_errors=True)
 
 
 @contextmanager
