@@ -56,7 +56,7 @@ def make(call: Call, namespace: Dict[str, Any]) -> Tuple[str, str, str, str]:
         return failure(error)
     try:
         text = _portable(value)
-        if arguments == pristine:
+        if arguments is None or arguments == pristine:
             return "ok", text, "", ""
         return "ok", text, _portable(arguments[0] if len(arguments) == 1 else arguments), ""
     except BaseException as error:
