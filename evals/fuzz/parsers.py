@@ -28,10 +28,13 @@ _NOTHING = Snapshot("empty", {})
 
 @dataclass(frozen=True)
 class Parser:
+    """`share` is its weight among the parsers of its kind, which divide the cases."""
+
     name: str
     read: Callable[[str], object]
     samples: Sequence[str]
     refusals: tuple[type[Exception], ...] = ()
+    share: int = 4
 
     @property
     def kind(self) -> str:
@@ -55,7 +58,11 @@ def parsers() -> list[Parser]:
         Parser("edits/file", _edit_file, [texts["file"]], (EditError,)),
         Parser("edits/code", lambda text: (read_code(text), read_tagged(text, "probes")), texts["code"]),
         Parser(
-            "patches/apply", lambda text: read_patch(project, _saved(text)), texts["patches"], (EditError,)
+            "patches/apply",
+            lambda text: read_patch(project, _saved(text)),
+            texts["patches"],
+            (EditError,),
+            share=1,
         ),
         Parser("patches/paths", lambda text: patched_paths(_typed(text)), texts["patches"]),
         Parser("checkers/mypy", mypy.read_errors, texts["mypy"], (ValueError,)),

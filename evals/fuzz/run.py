@@ -6,7 +6,6 @@ import os
 import signal
 import time
 import traceback
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
@@ -57,9 +56,9 @@ def run(names: Sequence[str], cases: int, shapes: int, seed: int, say: Callable[
     for name in set(names) - {word for parser in known for word in (parser.name, parser.kind)}:
         raise UsageError(f"no parser is called {name!r}; choose from {', '.join(one.name for one in known)}")
     rows: list[Row] = []
-    kinds = Counter(parser.kind for parser in known)
     for parser in (one for one in known if not names or one.name in names or one.kind in names):
-        rows.append(fuzz(parser, math.ceil(cases / kinds[parser.kind]), shapes, seed))
+        share = parser.share / sum(one.share for one in known if one.kind == parser.kind)
+        rows.append(fuzz(parser, math.ceil(cases * share), shapes, seed))
         say(f"{parser.name}: {len(rows[-1].faults)} faults")
     return FuzzReport(seed=seed, rows=rows)
 

@@ -29,8 +29,10 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|\(last modified by [^()\n]{1,60}\
 _COMMIT = re.compile(r"(?<![\w.-])(?=[a-f]*\d)[0-9a-f]{7,40}\b")
 _TICKET = re.compile(r"(?:#|\bgh-|\bPR |\b(?:ticket|issues?|pull)[:/ ])(\d{3,5})\b", re.IGNORECASE)
 _FORM_LINE = re.compile(
-    r"\s*(?:[-*] \[[ xX]\]|(?:[-*] )?[\w .-]{1,40}(?::|==| )\s*(?:v?\d+\.\d\S*|None)\s*$)"
+    r"\s*+(?:[-*] \[[ xX]\]|(?:(?:[-*] )?[\w .-]{1,40}(?::|==| )|(?<=  ))\s*+(?:v?\d+\.\d\S*+|None)\s*$)"
 )
+# The patterns below start again at each letter of a word, so a dump or a digest is cut short.
+_LONG_WORD = re.compile(r"(?<![\w@-])([\w@-]{200})[\w@-]+")
 _CODE_LINE = re.compile(
     r"\s*(?:>>>|\.\.\.|\$ |In \[|Out\[|File \"|at |@\w|[\w.]+ ?[=(]"
     r"|(?:def|class|import|from|return|const|let|var) )|\t| {4}"
@@ -69,7 +71,7 @@ class Query:
     def __init__(self, issue: str) -> None:
         if len(issue) > HEAD_CHARS + TAIL_CHARS:
             issue = f"{issue[:HEAD_CHARS]}\n{issue[-TAIL_CHARS:]}"
-        first, *rest = _COMMENT.sub("", issue).strip().splitlines() or [""]
+        first, *rest = _LONG_WORD.sub(r"\1", _COMMENT.sub("", issue)).strip().splitlines() or [""]
         rest = [line[:2000] for line in rest if not _FORM_LINE.match(line)]
         self.title = first[:200]
         self.text = "\n".join([first, *rest])

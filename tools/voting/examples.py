@@ -36,7 +36,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?= ?\()")
 _NO_SUBJECT = re.compile(r"set|.*(?:Error|Exception)")
-_GAP = r"[ \t`*]*"
+_GAP = r"[ \t`*]*+"
 _GIVE = r"(?:return|give|be|equal|yield|produce|output|print|evaluate to|result in)"
 _SHOULD = (
     rf"(?:should|must|ought to|(?:is )?(?:expected|supposed) to)\s+(?:(?:still|always|instead)\s+)?{_GIVE}"
@@ -183,7 +183,7 @@ def _chained(text: str, end: int) -> bool:
 
 def _other_call(text: str, start: int, wanted: re.Match[str]) -> bool:
     """Whether another call, and not an exception's, stands between a call and the result that is wanted."""
-    names = re.findall(r"(\w+)\(", text[start : wanted.start()])
+    names = re.findall(r"\b(\w++)\(", text[start : wanted.start()])
     return any(not _NO_SUBJECT.fullmatch(name) for name in names)
 
 
@@ -219,7 +219,10 @@ def _wrapped(name: str, arguments: str, wrapper: str, text: str, end: int) -> li
 
 def _tabled(text: str, function: str) -> Iterator[Example]:
     """Read "Input: a = 1, b = 2 / Output: 3" and "For a = 1, b = 2 the output should be 3"."""
+    end = 0
     for start in _INPUT.finditer(text):
+        if start.end() <= end:
+            continue
         values: list[str] = []
         end = start.end()
         while not (values and re.compile(r"\s*[Oo]utput").match(text, end)):

@@ -13,7 +13,7 @@ _STRING = r"""[rbu]{0,2}(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _NUMBER = r"[-+]?(?:0[xob][0-9a-f_]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?j?)(?!\w)"
 _ATOM = re.compile(rf"{_STRING}|{_NUMBER}|(?:true|false|none)\b|set\(\)", re.IGNORECASE)
 _INNER = re.compile(rf"(?:\s|[,:+-]|\.\.\.|[a-z_]\w*\s*=(?!=))+|{_ATOM.pattern}|[][(){{}}]", re.IGNORECASE)
-_PROMPT = re.compile(r"\n\s*\.\.\.")
+_PROMPT = re.compile(r"\n[^\S\n]*\.\.\.")
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,8 @@ def scan(text: str, start: int) -> tuple[str, int] | None:
     while match := (_INNER if depth or text.startswith(("(", "[", "{"), end) else _ATOM).match(text, end):
         token, end = match[0], match.end()
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        # Text from a web page has no-break spaces, which Python takes only inside a string.
+        token = token if token.endswith(("'", '"')) else token.replace("\xa0", " ")
         parts.append(token.capitalize() if token.lower() in ("true", "false", "none") else token)
         if not depth:
             return _PROMPT.sub("\n", "".join(parts)), end

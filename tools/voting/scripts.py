@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...core.syntax import syntax_tree
 from .examples import Comparison, Example, find_arguments, find_examples
@@ -32,9 +33,13 @@ class _Statement:
     tree: ast.Module | None
     output: str | None
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return set(re.findall(r"(?<![\w.])[^\W\d]\w*", self.source))
+
+    @cached_property
+    def bound(self) -> set[str]:
+        return _bound(self)
 
 
 def split_scripts(text: str, function: str) -> tuple[list[Example], list[str], str]:
@@ -127,11 +132,11 @@ def _is_check(statement: _Statement, function: str) -> bool:
 
 def _needed(statement: _Statement, setup: list[_Statement], function: str) -> list[_Statement]:
     """Return the earlier statements that bind or touch what this one uses."""
-    bound = set[str]().union(*map(_bound, setup)) - {function}
+    bound = set[str]().union(*(earlier.bound for earlier in setup)) - {function}
     wanted, needed = statement.names & bound, list[_Statement]()
     for earlier in reversed(setup):
-        if (_bound(earlier) or earlier.names) & wanted:
-            wanted = (wanted - _bound(earlier)) | (earlier.names - _bound(earlier)) & bound
+        if (earlier.bound or earlier.names) & wanted:
+            wanted = (wanted - earlier.bound) | (earlier.names - earlier.bound) & bound
             needed.insert(0, earlier)
     return needed
 

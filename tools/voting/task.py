@@ -90,15 +90,21 @@ def _misnamed(docstring: str, text: str) -> list[str]:
     ]
 
 
+def _segment(lines: list[bytes], node: ast.stmt) -> str:
+    """`ast.get_source_segment` would split the whole text again for each node."""
+    *before, last = lines[node.lineno - 1 : node.end_lineno]
+    return (b"".join(before) + last[: node.end_col_offset])[node.col_offset :].decode(errors="replace")
+
+
 def _with_docstrings_unescaped(text: str) -> str:
     """A doctest spells a backslash twice in a docstring that is not raw."""
-    shown = text
+    shown, lines = text, text.encode(errors="replace").splitlines(keepends=True)
     with suppress(SyntaxError):
         for node in ast.walk(syntax_tree(text)) if "\\\\" in text else ():
             if isinstance(node, ast.FunctionDef | ast.Module) and (
                 docstring := ast.get_docstring(node, False)
             ):
-                written = ast.get_source_segment(text, node.body[0]) or ""
+                written = _segment(lines, node.body[0])
                 if "\\\\" in written:
                     shown = shown.replace(written, docstring + "\n")
     return shown

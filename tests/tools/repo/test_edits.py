@@ -155,3 +155,21 @@ def test_any_new_file_survives_the_diff(new):
     assert read_patch(empty, make_patch(empty, changes).encode()) == {
         k: v for k, v in changes.items() if v is not None
     }
+
+
+def test_a_text_that_is_everywhere_is_not_counted_to_the_end(tmp_path):
+    with pytest.raises(EditError, match="occurs more than 20 times, at lines 1, 2, 3,"):
+        edited(tmp_path, {"a.txt": "x\n" * 1000}, ("a.txt", "x\n" * 500, ""))
+
+
+@given(
+    st.lists(st.sampled_from(["\n", "\r\n"]), min_size=6, max_size=6),
+    st.integers(0, 4),
+    st.sampled_from(["", "\t"]),
+)
+def test_an_edit_lands_whatever_the_line_ends_before_it(ends, at, quoted_indent):
+    text = "".join(f"  line {number}{end}" for number, end in enumerate(ends)).encode()
+    old = f"{quoted_indent}line {at}\n{quoted_indent}line {at + 1}\n"
+    edit = Edit("a.txt", old, old.replace(str(at + 1), "new"))
+    changed = apply_edits(Snapshot("empty", {}), {"a.txt": text}, [edit])
+    assert changed == {"a.txt": text.replace(b"%d" % (at + 1), b"new")}

@@ -6,6 +6,8 @@ from vouchgraph.core.results.typecheck import TypeIssue
 from vouchgraph.prompts import render
 from vouchgraph.tools.repo.snapshot import Snapshot
 from vouchgraph.tools.typecheck.compare import brought, error_hash
+from vouchgraph.tools.typecheck.mypy import read_errors
+from vouchgraph.tools.typecheck.pyright import read_report
 from vouchgraph.tools.typecheck.step import Step
 
 
@@ -89,3 +91,12 @@ def test_the_template_states_each_conflict_and_one_note_for_its_kind():
         assert part in text
     assert text.count("Note on") == 1
     assert "None" not in render("type_errors", errors=[issue()])
+
+
+@pytest.mark.parametrize(
+    "output", ["", "null", "{}", "[1]", '[{"file": "a.py"}]', "[" * 10**5, '{"summary": 1}'], ids=len
+)
+@pytest.mark.parametrize("read", [read_errors, read_report])
+def test_output_of_another_shape_is_no_clean_result(read, output):
+    with pytest.raises(ValueError, match=r"Expecting|validation|nested"):
+        read(output)
