@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.errors import UsageError
-
-DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
+from .system import DEVICES
 
 
 def _state_folder() -> Path:

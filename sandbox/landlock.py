@@ -8,10 +8,9 @@ from pathlib import Path
 
 from ..core.errors import SandboxError
 from . import seccomp
-from .devices import DEVICES
 from .process import Launch, in_memory, run_process, terminate
 from .protocol import Command, Completed
-from .system import environment, limited, readable_paths, system_paths, writable_paths
+from .system import DEVICES, environment, limited, readable_paths, system_paths, writable_paths
 from .usage import excess
 from .warden import files
 from .warden.main import Order

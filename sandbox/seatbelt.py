@@ -9,10 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from .devices import DEVICES
 from .process import Launch, run_process, terminate
 from .protocol import Command, Completed, Limits
-from .system import environment, limited, readable_paths, system_paths, writable_paths
+from .system import DEVICES, environment, limited, readable_paths, system_paths, writable_paths
 from .warden import REMOVE_TREE
 
 _KEEPER = Path(__file__).with_name("keeper.py")

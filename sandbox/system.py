@@ -10,6 +10,7 @@ from ..core.errors import SandboxError, UsageError
 from .protocol import Command, Limits
 
 PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 
 # bwrap takes 9,000 arguments, its own among them, and Linux takes no argument of this size.
 _MOST_ARGUMENTS = 8000

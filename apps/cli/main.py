@@ -1,5 +1,8 @@
 """The `vouchgraph` command. Each command imports its engine when it runs, so that `--help` stays quick."""
 
+import io
+import sys
+
 import typer
 
 from . import ask, batch, cite, doctor, evals, fix, law, locate, mcp, sessions, solve, typecheck, ui, vote
@@ -34,4 +37,7 @@ app.add_typer(evals.app, name="eval", rich_help_panel="More")
 
 
 def main() -> None:
+    # On Windows, output to a pipe or file is in a code page that has no Cyrillic or Hangul.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     app(prog_name="vouchgraph")

@@ -40,7 +40,7 @@ def find_environment(
     """With `remote`, other projects that are installed here are left out: the template has its own."""
     interpreter = find_interpreter(root, python)
     installed = list(_editable_folders(interpreter))
-    own = [str(folder.relative_to(root)) for folder in installed if folder.is_relative_to(root)]
+    own = [folder.relative_to(root).as_posix() for folder in installed if folder.is_relative_to(root)]
     layouts = [
         folder
         for folder in ("src", "lib")
@@ -64,7 +64,7 @@ def find_environment(
     for path in filter(_BUILD_PRODUCT.search, ignored):
         found = (root / path).iterdir() if path.endswith("/") else [root / path]
         products += [
-            str(file.relative_to(root)) for file in found if file.is_file() and not file.is_symlink()
+            file.relative_to(root).as_posix() for file in found if file.is_file() and not file.is_symlink()
         ]
     return Environment(
         interpreter,
@@ -114,7 +114,7 @@ def _installed_copies(root: Path, files: Collection[str], interpreter: Interpret
     """The folders of the project's packages that are also installed, where the copy would run instead."""
     packages = {Path(path).parent for path in files if path.endswith("/__init__.py")}
     return sorted(
-        str(package.parent)
+        package.parent.as_posix()
         for package in packages
         if packages.isdisjoint(package.parents) and not _NOT_OURS.search(f"{package.parent}/")
         if any((site / package.name).is_dir() for site in interpreter.site_packages)

@@ -109,7 +109,8 @@ def _split(output: bytes) -> list[str]:
 def _foreign_folders(root: Path, paths: list[str]) -> tuple[str, ...]:
     """Virtual environments under any name, and our own state if the user keeps it here."""
     folders = [path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg")]
-    return (*folders, os.path.relpath(home(), root.resolve()) + "/")
+    state, top = home(), root.resolve()
+    return (*folders, *([f"{state.relative_to(top).as_posix()}/"] if state.is_relative_to(top) else []))
 
 
 def _holds_key(path: Path) -> bool:

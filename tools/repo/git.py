@@ -29,7 +29,8 @@ def git(
     if configured:
         env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     else:
-        env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+        env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        env["GIT_CONFIG_NOSYSTEM"] = "1"
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
     env |= {"GIT_INDEX_FILE": index} if index else {}
     argv = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *args]

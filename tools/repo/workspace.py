@@ -143,7 +143,9 @@ def _package_links(root: Path, folder: str) -> list[tuple[str, Path]]:
         if entry.is_symlink() and (target := entry.resolve()).is_relative_to(root)
         if "node_modules" not in target.relative_to(root).parts
     }
-    return [(str(one.relative_to(root)), own.get(one, one)) for one in (entries if own else [installed])]
+    return [
+        (one.relative_to(root).as_posix(), own.get(one, one)) for one in (entries if own else [installed])
+    ]
 
 
 def _state(project: Project) -> Path:

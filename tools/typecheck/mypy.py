@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import re
 import sys
 from importlib.resources import files
@@ -81,7 +82,7 @@ def _is_setting(snapshot: Snapshot, path: str) -> bool:
         return "exclude_gitignore" in _settings(snapshot)[1]
     return path in _FILES or any(
         f"/{path}".endswith(
-            f"/{os.path.normpath(name)}" if name.endswith(".py") else f"/{name.replace('.', '/')}.py"
+            f"/{posixpath.normpath(name)}" if name.endswith(".py") else f"/{name.replace('.', '/')}.py"
         )
         for name in _plugins(snapshot)
     )

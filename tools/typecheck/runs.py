@@ -46,7 +46,8 @@ def _run(checker: Checker, project: Project, changes: Changes, scope: Scope) -> 
     lines: dict[str, list[str]] = {}
     errors: list[TypeIssue] = []
     for error in reported:
-        path = os.path.relpath(space.path / error.path, space.path)
+        place = Path(os.path.normpath(space.path / error.path))
+        path = place.relative_to(space.path).as_posix() if place.is_relative_to(space.path) else ""
         if (path in changes or path in project.snapshot.entries) and (scope is None or path in scope):
             if path not in lines:
                 lines[path] = source_lines(path, project.snapshot.read(path, changes))

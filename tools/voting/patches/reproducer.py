@@ -52,7 +52,7 @@ def read_reproducer(file: Path, root: Path) -> Reproducer:
     source = read_python(file)
     place = file.resolve()
     if place.is_relative_to(root.resolve()) and place.suffix == ".py":
-        return Reproducer(origin="user", source=source, path=str(place.relative_to(root.resolve())))
+        return Reproducer(origin="user", source=source, path=place.relative_to(root.resolve()).as_posix())
     return Reproducer(origin="user", source=source)
 
 

@@ -104,7 +104,7 @@ def _read_offer(project: Project, file: Path) -> Offer:
         )
     folder, place = runner_folder(project.snapshot), file.resolve().parent
     if place.is_relative_to(project.root / folder) and place != project.root:
-        folder = f"{place.relative_to(project.root)}/"
+        folder = f"{place.relative_to(project.root).as_posix()}/"
     try:
         source = as_tests(read_python(file))
     except RecursionError as error:
