@@ -145,3 +145,17 @@ def test_an_environment_that_the_repository_ships_opens_no_other_folder(tmp_path
 
     assert other / "private.py" in open_project(write(root, {"a.py": ""}), Settings()).environment.readable
     assert other / "private.py" not in open_project(commit(root, {}), Settings()).environment.readable
+
+
+@pytest.mark.parametrize("kind", ["worktree", "submodule"])
+def test_history_is_used_where_git_keeps_it_elsewhere(kind, tmp_path):
+    origin = commit(tmp_path / "origin", {"a.py": "A = 0\n", "b.py": "B = 0\n"})
+    commit(origin, {"b.py": "B = 1\n"}, "Stop overselling in flash sales")
+    root = tmp_path / "outer/part"
+    if kind == "worktree":
+        git(origin, "worktree", "add", root)
+    else:
+        git(commit(root.parent, {"main.py": ""}), "submodule", "add", origin, "part")
+
+    first = locate("Overselling during flash sales", root).files[0]
+    assert (first.path, "Stop overselling" in first.reasons[0]) == ("b.py", True)
