@@ -90,12 +90,14 @@ def _python(root: Path, settings: Settings, *, runnable: bool) -> str:
     if not runnable:
         raise VouchError(f"{interpreter.executable} cannot be tried without a sandbox")
     argv = [str(interpreter.executable), "-c", _PYTHON_PROBE]
+    sandbox = open_sandbox(settings.sandbox)
     with tempfile.TemporaryDirectory() as folder:
-        done = open_sandbox(settings.sandbox).run(Command(argv, Path(folder), interpreter.readable))
+        done = sandbox.run(Command(argv, Path(folder), interpreter.readable))
     if done.exit_code or not done.stdout:
         reason = done.stderr.strip()[-300:] or f"it printed no version, and ended with {done.exit_code}"
         raise VouchError(f"cannot use {interpreter.executable} ({reason}); name another with --python")
-    return f"{done.stdout.split()[-1][:20]} at {interpreter.executable}"
+    where = "in the template" if sandbox.remote else f"at {interpreter.executable}"
+    return f"{done.stdout.split()[-1][:20]} {where}"
 
 
 def _installed(requirement: str, *packages: str) -> str:

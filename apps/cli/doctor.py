@@ -25,14 +25,11 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check that this machine and project have what `fix` needs."""
-    from ...core.errors import UsageError, VouchError
-    from ...core.settings import load_settings
-    from ..checkup import examine
+    from ...core.errors import VouchError
+    from .. import api
 
     with reporting_errors(as_json):
-        if not repo.is_dir():
-            raise UsageError(f"--repo {repo} is not a folder")
-        result = examine(repo.resolve(), load_settings(repo, model=model, sandbox=sandbox, python=python))
+        result = api.doctor(repo, model=model, sandbox=sandbox, python=python)
     with suppress(typer.Exit):
         finish(result, as_json, _render)
     raise typer.Exit(0 if result.ready else VouchError.exit_code)

@@ -8,6 +8,7 @@ import secrets
 import threading
 import time
 import zipfile
+import zlib
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -122,7 +123,7 @@ class Machine:
             note, written, removed = transfer.unpack(answer, outside, job.writable)
             self._note(written, removed)
             return Completed(**note | {stream: job.local(note[stream]) for stream in ("stdout", "stderr")})
-        except (OSError, EOFError, ValueError, TypeError, KeyError) as error:
+        except (OSError, EOFError, zlib.error, ValueError, TypeError, KeyError) as error:
             raise SandboxError(f"cannot take back what the command wrote on E2B: {error}") from error
 
     def _note(self, written: transfer.Listing, removed: list[str]) -> None:
