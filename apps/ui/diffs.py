@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from .code import coloured, language_of
 
-MOST_LINES = 1500
+MOST_LINES, MOST_IN_ALL = 1500, 6000
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)", re.DOTALL)
 _NOTES = {"new file": "new file", "deleted file": "deleted", "GIT binary patch": "binary"}
@@ -51,8 +51,9 @@ class FileDiff:
     hunks: list[Hunk] = field(default_factory=list[Hunk])
 
 
-def read_diff(patch: str, most_lines: int = MOST_LINES) -> list[FileDiff]:
-    """Every file is listed with its counts; only the first `most_lines` lines get rows."""
+def read_diff(patch: str, among: int = 1) -> list[FileDiff]:
+    """Every file is listed with its counts. The rows are limited, and more so `among` many diffs."""
+    most_lines = min(MOST_LINES, MOST_IN_ALL // among)
     files: list[FileDiff] = []
     # Only a line feed ends a line: `splitlines`, and so other readers, also break at a form feed.
     for part in re.split(r"(?m)^diff --git ", patch)[1:]:

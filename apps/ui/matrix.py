@@ -17,6 +17,8 @@ _CHARACTERS_ACROSS = 145
 
 Topic = Literal["disputed", "changed", "same"]
 _TOPICS: tuple[Topic, ...] = ("disputed", "changed", "same")
+# In `f(1).g(2)` the first bracket is not the one that the last closes.
+_CALL = re.compile(r"([\w.]+)\(((?:(?!\)[.(\[]).)*)\)", re.DOTALL)
 _NO_VALUE = re.compile(r"raises |(timeout|crashed|unprintable|unstable|skipped)(:|$)")
 
 
@@ -62,6 +64,7 @@ class Matrix:
     columns: list[Column]
     inputs: int
     hidden_rows: int
+    function: str | None
 
     @property
     def has_unpatched(self) -> bool:
@@ -108,8 +111,8 @@ def matrix_of(result: SessionResult) -> Matrix | None:
     groups = [Group("=", "base", [UNPATCHED], [UNPATCHED])] * (UNPATCHED in ran) + clusters
     groups += [Group("×", "out", out, out[: 3 * MOST_MEMBERS])] * bool(out)
     group_of = {name: group for group in groups for name in group.members}
-    labels = _labels([row.input for row in rows])
-    columns = [_column(row, label, group_of, standing) for row, label in zip(rows, labels, strict=True)]
+    function = _shared_function([row.input for row in rows])
+    columns = [_column(row, _label(row.input, function), group_of, standing) for row in rows]
     columns.sort(key=lambda column: (_TOPICS.index(column.topic), len(column.input)))
     # Inputs that split the candidates in the same way stand together.
     alike: dict[tuple[str, ...], list[Column]] = {}
@@ -120,7 +123,7 @@ def matrix_of(result: SessionResult) -> Matrix | None:
         if sum(len(one.shown) for one in kept) < MOST_ROWS:
             kept.append(group)
     hidden = sum(len(group.members) for group in groups[len(kept) :])
-    return Matrix(kept, [column for run in alike.values() for column in run], len(columns), hidden)
+    return Matrix(kept, [column for run in alike.values() for column in run], len(columns), hidden, function)
 
 
 def _column(row: Difference, label: str, group_of: Mapping[str, Group], standing: set[str]) -> Column:
@@ -138,14 +141,14 @@ def _column(row: Difference, label: str, group_of: Mapping[str, Group], standing
     return Column(row.input, label, topic, list(answers.values()), by_name)
 
 
-def _labels(inputs: Sequence[str]) -> list[str]:
-    """Leave out what all inputs share: the function's name, or a probe's prefix."""
-    calls = [re.fullmatch(r"([\w.]+)\((.*)\)", text, re.DOTALL) for text in inputs]
-    one_function = all(calls) and len({call[1] for call in calls if call}) == 1
+def _shared_function(inputs: Sequence[str]) -> str | None:
+    names = {call[1] if (call := _CALL.fullmatch(text)) and call[2] else None for text in inputs}
+    return names.pop() if len(names) == 1 else None
 
-    def label(text: str, call: re.Match[str] | None) -> str:
-        if call and call[1].startswith("probe_") and not call[2]:
-            return call[1].removeprefix("probe_").replace("_", " ")
-        return call[2] if call and call[2] and one_function else text
 
-    return [label(text, call) for text, call in zip(inputs, calls, strict=True)]
+def _label(text: str, function: str | None) -> str:
+    """An input without what all of them share: the function's name, or a probe's prefix."""
+    if function:
+        return text[len(function) + 1 : -1]
+    probe = re.fullmatch(r"probe_(\w+)\(\)", text)
+    return probe[1].replace("_", " ") if probe else text

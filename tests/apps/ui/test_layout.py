@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.pages import diff, result_of
 from vouchgraph.apps.ui.code import coloured
-from vouchgraph.apps.ui.diffs import read_diff
+from vouchgraph.apps.ui.diffs import MOST_IN_ALL, read_diff
 from vouchgraph.apps.ui.marking import pieces_of
 from vouchgraph.apps.ui.matrix import MOST_INPUTS, UNPATCHED, matrix_of
 from vouchgraph.core.results.cite import Citation, Quotation
@@ -82,7 +82,7 @@ def test_changed_words_are_marked_and_odd_files_are_listed():
     binary = "diff --git a/logo b/x.png b/logo b/x.png\nnew file mode 100644\nGIT binary patch\nliteral 1\n"
 
     first, second, third = read_diff(
-        diff("total = low", "total = high") + binary + diff("a", "b", "z"), most_lines=2
+        diff("total = low", "total = high") + binary + diff("a", "b", "z"), among=MOST_IN_ALL // 2
     )
 
     assert [str(line.html) for line in first.hunks[0].one_column()] == [
