@@ -1,19 +1,16 @@
 """Reading the files in which checkers keep their settings."""
 
 import configparser
-import json
 import posixpath
-import re
 import tomllib
 from typing import Any, cast
 
+from ...core import jsonc
 from ...core.errors import CheckerError
 from ..repo.snapshot import Changes, Snapshot
 from ..repo.source import source_text
 
 Table = dict[str, Any]
-
-_STRING = r'("(?:\\.|[^"\\])*")'
 
 
 def read_table(snapshot: Snapshot, path: str, changes: Changes | None = None) -> Table:
@@ -26,10 +23,8 @@ def read_table(snapshot: Snapshot, path: str, changes: Changes | None = None) ->
             parser = configparser.RawConfigParser()
             parser.read_string(text, path)
             return {name: dict(parser[name]) for name in parser.sections()}
-        for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[\]}])"):
-            text = re.sub(f"{_STRING}|{extra}", r"\1", text, flags=re.DOTALL)
-        return dict(**json.loads(text.strip() or "{}"))
-    except (ValueError, TypeError, configparser.Error) as error:
+        return {} if jsonc.is_empty(text) else dict(**jsonc.loads(text))
+    except (ValueError, TypeError, RecursionError, configparser.Error) as error:
         raise CheckerError(f"cannot read the settings in {path}: {error}") from error
 
 
