@@ -12,6 +12,7 @@ from ..store import Store
 from .abroad import perhaps_foreign
 from .doubts import loose_references, refusal
 from .findings import FALSE, Basis, Fault, Grounding
+from .marks import find_quoted
 from .prose import Span, blanked
 from .quotations import Cited, Judged, check_quotations
 from .repairs import left_behind
@@ -19,12 +20,17 @@ from .scrutiny import Doubted, Scrutiny
 from .texts import read_articles
 from .verbatim import words_of
 
+# Each quotation is compared with each source, so a model that repeats itself without end is not followed.
+MOST_SOURCES = 150
+
 
 def check_answer(
     store: Store, answer: str, question: str, basis: Basis, earlier: Sequence[Grounding] = ()
 ) -> Grounding:
     """`earlier` are the answers of which this one is a repair."""
     checker, mentions = Checker(store), extract(answer, store.law, store.names)
+    if max(len(mentions), len(find_quoted(answer))) > MOST_SOURCES:
+        return _too_long(answer, basis)
     result = checker.check(answer, mentions, basis.date, basis.query)
     written = {mention.start: mention for mention in reversed(mentions)}
     cited = _with_articles(checker, result.citations, written)
@@ -63,6 +69,13 @@ def check_answer(
     if any(fault.check == "basis" for fault in faults):
         faults = [fault.model_copy(update={"mendable": fault.false}) for fault in faults]
     return found.model_copy(update={"faults": list({fault.key: fault for fault in faults}.values())})
+
+
+def _too_long(answer: str, basis: Basis) -> Grounding:
+    text = f"the answer has more than {MOST_SOURCES} citations or quotations, and was not checked"
+    faults = [Fault(check=name, key=text, text=text) for name in ("citations", "quotations")]
+    day = basis.date or basis.known_to
+    return Grounding(answer=answer, date=day, citations=[], quotations=[], provisions=[], faults=faults)
 
 
 def _with_articles(checker: Checker, citations: list[Citation], written: dict[int, Mention]) -> list[Cited]:

@@ -56,11 +56,12 @@ def check_quotations(
     groups = _groups(answer, outside)
     prose = Prose(answer, [(one.start, one.end) for one in (*quotes, *citations)])
     judged: list[Judged] = []
+    denying = {span for span in prose.sentences() if denies(words_of(prose.text[slice(*span)]))}
     floor = 0
     for quote in quotes:
         near, attached = _sources(prose, quote, groups, floor)
         floor = attached.end if attached else quote.end
-        denied = denies(words_of(prose.text[slice(*prose.sentence(quote.start))]))
+        denied = prose.sentence(quote.start) in denying
         judged.append(_judge(quote, near, groups, question, denied=denied))
     return judged
 

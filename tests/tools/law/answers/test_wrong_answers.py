@@ -228,6 +228,7 @@ def test_a_sound_citation_carries_nothing_else_through(check, law, additions, ex
     [
         ("us", "Yes, it must be returned."),
         ("us", "42 U.S.C. § 1981."),
+        pytest.param("us", f"{SOUND['us']} " * 151, id="endless"),
         ("us", "**NO BASIS**: 42 U.S.C. § 1981 is about something else."),
         ("kr", "대법원 2010. 5. 6. 선고 2009다1 판결에 따라 반환하여야 합니다."),
     ],
