@@ -50,6 +50,9 @@ class Cluster:
         errors = self._ray.exceptions
         try:
             return number, self._ray.get(task)
+        except errors.TaskCancelledError:
+            # As when a node is told to shut down.
+            return number, None
         except (errors.RayTaskError, errors.RaySystemError) as error:
             cause = str(error).strip().splitlines()[-1]
             raise VouchError(

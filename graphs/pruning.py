@@ -94,15 +94,19 @@ def _clear_folders(cutoff: float) -> None:
             discard_copy(copy.name)
             release()
     for project in home("workspaces").iterdir():
-        # A running session relies on what is kept for its project, so that goes only after a day without use.
-        used = max((path.stat().st_mtime for path in project.glob("*/scratch")), default=time.time())
-        if used < min(cutoff, time.time() - _DAY):
-            remove(project / "bytecode")
-            remove(home("cache", "tests") / project.name)
-        for slot in project.glob("[0-9]*/"):
-            if slot.is_dir():
-                with suppress(Timeout), FileLock(f"{slot}.lock", blocking=False):
-                    remove(slot)
+        with suppress(FileNotFoundError):
+            _clear_project(project, cutoff)
+
+
+def _clear_project(project: Path, cutoff: float) -> None:
+    # A running session relies on what is kept for its project, so that goes only after a day without use.
+    used = max(path.stat().st_mtime for path in [project, *project.glob("*/scratch")])
+    if used < min(cutoff, time.time() - _DAY):
+        remove(project / "bytecode")
+        remove(home("cache", "tests") / project.name)
+    for slot in filter(Path.is_dir, project.glob("[0-9]*")):
+        with suppress(Timeout), FileLock(f"{slot}.lock", blocking=False):
+            remove(slot)
 
 
 def _clear_stores() -> None:

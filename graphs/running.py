@@ -8,7 +8,7 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..agents.models import Model, Pool, open_model
+from ..agents.models import EMBEDDED_NOTE, Model, Pool, open_model
 from ..agents.state import Context, Request, State
 from ..core.errors import UsageError, VouchError, explained
 from ..core.results.session import Decision, SessionResult
@@ -23,11 +23,6 @@ from .wiring import build_graph
 
 # Takes a node's name and a line of progress.
 Listener = Callable[[str, str], None]
-
-EMBEDDED_NOTE = (
-    "No model is configured, so the small embedded one runs on this machine. For real work choose a "
-    "stronger one: --model google_genai:NAME, bedrock_converse:NAME or openai:NAME."
-)
 
 _models: set[Model] = set()
 

@@ -3,11 +3,12 @@
 from .journal import Journal, MemoryJournal
 from .model import Model, open_model
 from .pool import Account, Pool
-from .providers import EMBEDDED
+from .providers import EMBEDDED, EMBEDDED_NOTE
 from .reply import Reply, ToolCall
 
 __all__ = [
     "EMBEDDED",
+    "EMBEDDED_NOTE",
     "Account",
     "Journal",
     "MemoryJournal",

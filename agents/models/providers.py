@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+EMBEDDED_NOTE = (
+    "No model is configured, so the small embedded one runs on this machine. For real work choose a "
+    "stronger one: --model google_genai:NAME, bedrock_converse:NAME or openai:NAME."
+)
 # Providers count thinking as output, so it gets this much on top of the answer's allowance.
 THINKING_TOKENS = {"low": 8192, "medium": 16384, "high": 32768}
 

@@ -47,7 +47,7 @@ def run_batch(
     """
     items, refused = read_items(file)
     plan, settings = _plan(file, repo, repos, name, requests_per_minute, flags)
-    model, embedded = _model(settings)
+    model, embedded = _model(settings, progress)
     output = output.resolve() if output else home("batches", plan.batch) / "predictions.jsonl"
     check_output(output, file)
     pending = [
@@ -134,11 +134,13 @@ def _plan(
     ), settings
 
 
-def _model(settings: Settings) -> tuple[str, bool]:
+def _model(settings: Settings, progress: Callable[[str], None]) -> tuple[str, bool]:
     """A missing key or price is told once, here, and not by every item."""
-    from ...agents.models import MemoryJournal, open_model
+    from ...agents.models import EMBEDDED_NOTE, MemoryJournal, open_model
 
     model = open_model(settings, MemoryJournal(), lambda _: None)
+    if not settings.model:
+        progress(EMBEDDED_NOTE)
     return model.name, model.embedded
 
 

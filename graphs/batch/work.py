@@ -11,7 +11,8 @@ from ...core.errors import UsageError, VouchError, explained
 from ...core.inputs import parse_day, read_issue
 from ...core.settings import load_settings
 from ...core.stores import DATABASE
-from ...tools.repo.checkout import check_out, github_clone
+from ...sandbox.backends import close_sandboxes
+from ...tools.repo.checkout import check_out, github_clone, holds
 from ..stopping import interruptible
 from ..store import UNFINISHED, Session
 from .items import Item
@@ -58,6 +59,9 @@ def run_item(plan: Plan, order: tuple[Session, Item]) -> tuple[Session, Failure 
         return session, Failure(str(error).partition("\nTo go on")[0], type(error))
     except Exception as error:
         return session, Failure(f"{type(error).__name__}: {describe(error)}", VouchError)
+    finally:
+        # A worker is ended, and so never comes to what a program does on its way out.
+        close_sandboxes()
     return session, None
 
 
@@ -106,7 +110,10 @@ def _clone(plan: Plan, repo: str | None, commit: str) -> Path:
     if plan.repos:
         names = [repo.replace("/", "__"), repo, repo.rpartition("/")[2]]
         return next(filter(Path.is_dir, (plan.repos / name for name in names)), plan.repos / names[0])
-    return _path(plan, repo) if _path(plan, repo).is_dir() else github_clone(repo, commit)
+    if _path(plan, repo).is_dir():
+        return _path(plan, repo)
+    # Only a full hash means the same in every clone.
+    return plan.repo if len(commit) >= 40 and holds(plan.repo, commit) else github_clone(repo, commit)
 
 
 def _path(plan: Plan, name: str) -> Path:

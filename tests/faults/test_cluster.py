@@ -7,6 +7,8 @@ import time
 from support import numbered
 from support.cluster import ray_cluster
 from support.kills import report, size
+from support.postgres import PASSWORD
+from support.providers import KEY
 from vouchgraph.graphs.store import Session, list_sessions
 
 
@@ -40,6 +42,10 @@ def test_each_item_has_one_result_equal_to_the_local_one(launch, server, tmp_pat
         cluster.kill(node=1)
         killed.set()
         spread.finish()
+        logs = b"".join(path.read_bytes() for path in cluster.logs.rglob("*") if path.is_file())
+
+    assert logs
+    assert not any(secret.encode() in logs for secret in (KEY, PASSWORD[-9:]))
 
     here, there = (numbered.predictions(command.json["predictions"]) for command in (local, spread))
     assert [row["instance_id"] for row in there] == [row["id"] for row in rows]

@@ -42,13 +42,18 @@ def github_clone(repo: str, commit: str) -> Path:
                 shutil.rmtree(draft, ignore_errors=True)
                 git(clone.parent, "clone", "--quiet", "--bare", f"https://github.com/{repo}.git", draft.name)
                 draft.rename(clone)
-            try:
-                _commit(clone, commit)
-            except GitError:
+            if not holds(clone, commit):
                 git(clone, "fetch", "--quiet", "--end-of-options", "origin", commit)
     except GitError as error:
         raise VouchError(f"cannot get {repo} from GitHub; --repos names your own clones: {error}") from error
     return clone
+
+
+def holds(clone: Path, revision: str) -> bool:
+    try:
+        return bool(_commit(clone, revision))
+    except GitError:
+        return False
 
 
 def _commit(clone: Path, revision: str) -> str:
