@@ -15,7 +15,8 @@ from ..core.results.base import Check
 from ..core.results.doctor import DoctorResult
 from ..core.settings import Settings
 from ..sandbox.backends import local_backends, open_sandbox
-from ..sandbox.protocol import Command
+from ..sandbox.interpreter import Interpreter
+from ..sandbox.protocol import Command, Completed, Sandbox
 from ..tools.repo.environment import find_interpreter
 from ..tools.repo.git import git, work_tree_prefix
 from ..tools.typecheck.check import CHECKERS
@@ -38,13 +39,16 @@ def examine(root: Path, settings: Settings) -> DoctorResult:
     model = settings.model or EMBEDDED
     keys = {name: bool(os.environ.get(name)) for name in _KEYS.get(model.partition(":")[0], ())}
     chosen = _check("sandbox", lambda: open_sandbox(settings.sandbox).name)
+    runnable = chosen.status == "passed"
+    remote = runnable and open_sandbox(settings.sandbox).remote
+    mypy = partial(_remote_mypy, settings) if remote else partial(_installed, "vouchgraph", "mypy")
     checks = [
         _check("git", partial(_git, root)),
         _check("state folder", _state),
         *(_check(name, partial(_backend, name), needed=False) for name in local_backends()),
         chosen,
-        _check("python", partial(_python, root, settings, runnable=chosen.status == "passed")),
-        _check("mypy", partial(_installed, "vouchgraph", "mypy"), needed=checker == "mypy"),
+        _check("python", partial(_python, root, settings, runnable=runnable)),
+        _check("mypy", mypy, needed=checker == "mypy"),
         _check("pyright", partial(_installed, "vouchgraph", "pyright"), needed=checker == "pyright"),
         _check("tsc", partial(_tsc, root), needed=checker == "tsc"),
         _check(
@@ -56,7 +60,7 @@ def examine(root: Path, settings: Settings) -> DoctorResult:
     ]
     return DoctorResult(
         ready=all(check.status != "failed" for check in checks),
-        sandbox=chosen.detail if chosen.status == "passed" else None,
+        sandbox=chosen.detail if runnable else None,
         model=hide_secrets(model),
         keys=keys,
         checks=checks,
@@ -89,15 +93,25 @@ def _python(root: Path, settings: Settings, *, runnable: bool) -> str:
     interpreter = find_interpreter(root, settings.python)
     if not runnable:
         raise VouchError(f"{interpreter.executable} cannot be tried without a sandbox")
-    argv = [str(interpreter.executable), "-c", _PYTHON_PROBE]
     sandbox = open_sandbox(settings.sandbox)
-    with tempfile.TemporaryDirectory() as folder:
-        done = sandbox.run(Command(argv, Path(folder), interpreter.readable))
+    done = _run(sandbox, interpreter, _PYTHON_PROBE)
     if done.exit_code or not done.stdout:
         reason = done.stderr.strip()[-300:] or f"it printed no version, and ended with {done.exit_code}"
         raise VouchError(f"cannot use {interpreter.executable} ({reason}); name another with --python")
     where = "in the template" if sandbox.remote else f"at {interpreter.executable}"
     return f"{done.stdout.split()[-1][:20]} {where}"
+
+
+def _remote_mypy(settings: Settings) -> str:
+    done = _run(open_sandbox(settings.sandbox), Interpreter.own(), "import mypy")
+    if done.exit_code:
+        raise VouchError("the template's Python lacks mypy; docs/sandbox.md says how to build one")
+    return "in the template"
+
+
+def _run(sandbox: Sandbox, python: Interpreter, code: str) -> Completed:
+    with tempfile.TemporaryDirectory() as folder:
+        return sandbox.run(Command([str(python.executable), "-c", code], Path(folder), python.readable))
 
 
 def _installed(requirement: str, *packages: str) -> str:

@@ -130,6 +130,13 @@ def test_python_is_the_templates(service, tmp_path):
     assert service.endings == ["killed", "killed"]
 
 
+def test_doctor_looks_into_the_template(service, tmp_path):
+    _, report = run_json("doctor", "--repo", tmp_path, "--sandbox", "e2b")
+    details = {check["name"]: check["detail"] for check in report["checks"]}
+    assert (report["sandbox"], details["mypy"]) == ("e2b", "in the template")
+    assert details["python"].endswith("in the template")
+
+
 @pytest.mark.parametrize(
     ("name", "key", "cause"),
     [
