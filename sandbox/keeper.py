@@ -21,7 +21,7 @@ def main(order_fd: int, lifeline: int) -> int:
         order = json.load(file)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM, signal.SIGCHLD])
     # macOS discards a blocked signal whose action is to be ignored.
-    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGCHLD, lambda number, frame: None)
     child = os.fork()
     if child == 0:
         try:

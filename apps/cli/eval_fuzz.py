@@ -18,8 +18,8 @@ def fuzz(
         list[str] | None,
         Argument(description="edits, patches, checkers, citations, inputs, or one such as inputs/task."),
     ] = None,
-    cases: Annotated[int, Option(min=0, description="Damaged texts for each kind of parser.")] = 100_000,
-    shapes: Annotated[int, Option(min=0, description="Repeated shapes for each parser.")] = 300,
+    cases: Annotated[int, Option(ge=0, description="Damaged texts for each kind of parser.")] = 100_000,
+    shapes: Annotated[int, Option(ge=0, description="Repeated shapes for each parser.")] = 300,
     seed: int = 0,
     as_json: options.Json = False,
 ) -> None:

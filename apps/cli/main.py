@@ -39,5 +39,5 @@ app.add_typer(evals.app, name="eval", rich_help_panel="More")
 def main() -> None:
     # On Windows, output to a pipe or file is in a code page that has no Cyrillic or Hangul.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # pyright: ignore[reportUnknownMemberType]
     app(prog_name="vouchgraph")

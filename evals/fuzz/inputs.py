@@ -38,7 +38,13 @@ class Mutator:
         for _ in range(random.choice((1, 1, 2, 2, 3, 4))):
             start = random.randrange(len(tokens) + 1)
             end = start + random.choice((0, 0, 1, 1, 1, 2, 5, 20, len(tokens)))
-            choices = ([], tokens[start:end] * 2, self._run(random), self._run(random), [random.choice(_ODD)])
+            choices = (
+                list[str](),
+                tokens[start:end] * 2,
+                self._run(random),
+                self._run(random),
+                [random.choice(_ODD)],
+            )
             tokens[start:end] = random.choice(choices)
         return "".join(tokens)
 

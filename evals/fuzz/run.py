@@ -112,7 +112,7 @@ class _Trial:
 
     def growth(self, shapes: list[Shape]) -> Iterator[tuple[float, float]]:
         """Screen every shape. Those that seem to grow, and the slowest, are measured at length."""
-        screened = [(shape, *(self._seconds(shape, size) for size in _SCREEN)) for shape in shapes]
+        screened = [(one, self._seconds(one, _SCREEN[0]), self._seconds(one, _SCREEN[1])) for one in shapes]
         screened.sort(key=lambda row: -row[2])
         for rank, (shape, short, long) in enumerate(screened):
             if rank < _SLOWEST_KEPT or long > max(_NOISE_SECONDS, 1.6 * _FACTOR * short):

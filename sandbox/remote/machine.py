@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import e2b
@@ -122,7 +123,8 @@ class Machine:
         try:
             note, written, removed = transfer.unpack(answer, outside, job.writable)
             self._note(written, removed)
-            return Completed(**note | {stream: job.local(note[stream]) for stream in ("stdout", "stderr")})
+            done = Completed(**note)
+            return replace(done, stdout=job.local(done.stdout), stderr=job.local(done.stderr))
         except (OSError, EOFError, zlib.error, ValueError, TypeError, KeyError) as error:
             raise SandboxError(f"cannot take back what the command wrote on E2B: {error}") from error
 

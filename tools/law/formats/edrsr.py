@@ -40,7 +40,7 @@ def read_export(path: Path, origin: Origin) -> Iterator[Found]:
 
 
 def _rows(stream: IO[str], path: Path) -> Iterator[Found]:
-    table = lines(stream, path)
+    table = lines(stream.readline, path)
     header = next(table, "")
     # The register uses tabs. A spreadsheet saves the file again with commas or semicolons.
     rows = csv.DictReader(chain([header], table), delimiter=max("\t,;", key=header.count))

@@ -29,7 +29,7 @@ def read(path: Path, origin: Origin) -> Iterator[Found]:
     provisions: list[tuple[Row, Life]] = []
     cards: list[tuple[date, Act]] = []
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-        for count, line in enumerate(lines(stream, path), 1):
+        for count, line in enumerate(lines(stream.readline, path), 1):
             if count == 1:
                 _check_form(line)
             try:

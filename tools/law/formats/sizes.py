@@ -2,9 +2,9 @@
 
 import math
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, AnyStr
+from typing import AnyStr
 
 from ....core.errors import UsageError
 
@@ -39,10 +39,10 @@ def open_archive(path: Path) -> zipfile.ZipFile:
     return zipfile.ZipFile(path)
 
 
-def lines(stream: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
+def lines(readline: Callable[[int], AnyStr], path: Path) -> Iterator[AnyStr]:
     """The lines of a file, or of what is packed in it. One that is too long is not read to its end."""
     unpacked, most = 0, _most_unpacked(path)
-    while line := stream.readline(MAX_LINE_BYTES + 1):
+    while line := readline(MAX_LINE_BYTES + 1):
         if len(line) > MAX_LINE_BYTES:
             raise _refusal(f"a line of {path} is longer than the limit of {MAX_LINE_BYTES // 2**20} MB")
         if (unpacked := unpacked + len(line)) > most:
