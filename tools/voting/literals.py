@@ -39,7 +39,11 @@ def source(value: Any) -> str:
         return "[" + ", ".join(map(source, value)) + "]"
     if kind is tuple:
         return "(" + ", ".join(map(source, value)) + "," * (len(value) == 1) + ")"
-    return repr(value).replace("inf", "1e999") if kind in (float, complex) else repr(value)
+    text = repr(value)
+    if kind is complex and not value.real and text.startswith(("-", "(-")):
+        # Python prints -2j as (-0-2j) and 0-2j as -2j, and reads each back as the other.
+        text = f"(0{value.imag!r}j)" if text[0] == "-" else f"{value.imag!r}j"
+    return text.replace("inf", "1e999") if kind in (float, complex) else text
 
 
 def parse_expression(text: str) -> ast.expr:

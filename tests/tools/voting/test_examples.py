@@ -3,6 +3,7 @@ import pytest
 from vouchgraph.core.results.vote import Outcome
 from vouchgraph.tools.voting.examples import Example, find_arguments, find_examples
 from vouchgraph.tools.voting.expectation import meets
+from vouchgraph.tools.voting.literals import parse_arguments
 
 
 def read(text, **options):
@@ -107,3 +108,8 @@ def test_an_outcome_meets_an_example_as_python_compares(value, expected, compari
 
 def test_a_failure_meets_nothing():
     assert not meets(Outcome("timeout"), Example("f", "", "''"))
+
+
+@pytest.mark.parametrize("text", ["-2j", "0-2j", "-0j", "-1e999j", "1-2j"])
+def test_a_complex_argument_keeps_the_sign_of_its_zero(text):
+    assert repr(parse_arguments(str(parse_arguments(text))).values) == repr((eval(text),))
