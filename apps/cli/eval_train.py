@@ -39,8 +39,9 @@ def train(
 def _render(console: "Console", result: "TrainBenchmark") -> None:
     from rich.table import Table
 
-    title = f"{result.law}: {result.test_pairs:,} held-out pairs"
-    table = Table("", *result.accuracy["the store"], title=title, box=None)
+    kinds = result.accuracy["the store"]
+    table = Table(result.law, *kinds, box=None)
+    table.add_row("held-out pairs", *(f"{result.test_pairs[kind]:,}" for kind in kinds))
     for judge, shares in result.accuracy.items():
         table.add_row(judge, *(f"{share:.1%}" for share in shares.values()))
     console.print(table)

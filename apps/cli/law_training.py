@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 Preset = Annotated[str, Option(metavar="small|paper", description="The base model and its settings.")]
 Base = Annotated[str | None, Option(description="Another causal model: a Hugging Face id, or a folder.")]
 Epochs = Annotated[float | None, Option(description="Passes over the pairs; a fraction will do.")]
-Stop = Annotated[
-    int | None, Option(ge=1, metavar="STEP", description="Finish early; a resumed run takes it too.")
-]
+Stop = Annotated[int | None, Option(ge=1, metavar="STEP", description="Write the model at this step.")]
 Seed = Annotated[int, Option(description="The same seed gives the same result.")]
 
 

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from datetime import date
 
 from ...tools.law.check import Checker
-from ...tools.law.extract import Mention
+from ...tools.law.extract import extract
 from ...tools.law.pairs.files import Pair
 from ...tools.law.pairs.spelling import shape
-from ...tools.law.records import split
 from ...tools.law.store import Store
 
 Rival = Callable[[Pair], float]
@@ -22,6 +21,7 @@ def baselines(train: list[Pair]) -> dict[str, Rival]:
     return {
         "shorter text": lambda pair: len(pair.rejected) - len(pair.chosen),
         "format": _counting(train, lambda text: [shape(text)[i : i + 3] for i in range(len(text))]),
+        "lower number": lambda pair: 1 if pair.chosen < pair.rejected else -1,
         "characters": _counting(train, list),
         "most cited": lambda pair: cited[pair.chosen_provision] - cited[pair.rejected_provision],
     }
@@ -53,12 +53,11 @@ def store_check(store: Store) -> Rival:
     """The side with the higher CQ. The query is the prompt without its numbers."""
     checker = Checker(store)
 
-    def margin(pair: Pair) -> float:
-        query = re.sub(r"\d+", "", pair.prompt)
-        sides = map(split, (pair.chosen_provision, pair.rejected_provision))
-        mentions = [Mention("", 0, 0, "statute", store.acts[act].name, article) for act, article in sides]
-        citations = checker.check("", mentions, date.fromisoformat(pair.date), query).citations
-        chosen, rejected = ((c.cp or 0) * ((c.cr or 0) + (c.ct or 0)) / 2 for c in citations)
-        return chosen - rejected
+    def quality(pair: Pair, side: str) -> float:
+        changed = [a == b for a, b in zip(pair.chosen, pair.rejected, strict=True)].index(False)
+        text, at = pair.prompt + side, len(pair.prompt) + changed
+        there = [m for m in extract(text, store.law, store.names) if m.start <= at < m.end]
+        result = checker.check(text, there, date.fromisoformat(pair.date), re.sub(r"\d+", "", pair.prompt))
+        return (result.cp or 0) * ((result.cr or 0) + (result.ct or 0)) / 2
 
-    return margin
+    return lambda pair: quality(pair, pair.chosen) - quality(pair, pair.rejected)

@@ -1,7 +1,9 @@
 """Training on some decisions, and judging pairs from others that neither the model nor the store has seen."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable
+from operator import sub
 from pathlib import Path
 
 from ...core.home import home, project_key
@@ -14,6 +16,7 @@ from ...tools.law.store import open_store
 from ...tools.law.training.recipes import Recipe
 from ...tools.law.training.run import train
 from ...tools.law.training.scoring import shares
+from ...tools.law.training.workspace import held_out_margins
 from ..cite.corpus import SEED, Corpus
 from .rivals import baselines, store_check
 
@@ -23,11 +26,11 @@ _TEST_PAIRS = 400
 
 
 class TrainBenchmark(Record):
-    """`accuracy` is by judge, and then by corruption. `training` is null if no model was trained."""
+    """`accuracy` is by judge, and then by corruption; `unseen` pairs cite what no training pair does."""
 
     law: str
     train_pairs: int
-    test_pairs: int
+    test_pairs: dict[str, int]
     accuracy: dict[str, dict[str, float]]
     training: TrainResult | None
 
@@ -45,19 +48,21 @@ def run(
             write_pairs(folder / TRAIN, [pair for pair in pairs if pair.decision not in test_ids])
             write_pairs(folder / TEST, [pair for pair in pairs if pair.decision in test_ids][:_TEST_PAIRS])
         learning, test = read_pairs(folder / TRAIN), read_pairs(folder / TEST)
-        accuracy, trained = dict[str, dict[str, float]](), None
+        margins, trained = dict[str, list[float]](), None
         if recipe:
-            name = hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]
-            trained = train(folder, folder / f"model-{name}", recipe, stop, progress)
-            for judge, field in (
-                ("model before", "before"),
-                ("model after", "after"),
-                ("DPO reward", "reward"),
-            ):
-                accuracy[judge] = {kind: getattr(row, field) for kind, row in trained.held_out.items()}
+            out = folder / f"model-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}"
+            trained = train(folder, out, recipe, stop, progress)
+            before, after = held_out_margins(out)
+            margins = {"model before": before, "model after": after, "DPO reward": [*map(sub, after, before)]}
         progress("checking the pairs against the store")
         for judge, rival in ({"the store": store_check(store)} | baselines(learning)).items():
-            accuracy[judge] = shares(test, map(rival, test))
+            margins[judge] = [*map(rival, test)]
+    seen = {pair.chosen_provision for pair in learning}
+    unseen = [place for place, pair in enumerate(test) if pair.chosen_provision not in seen]
+    accuracy = {judge: shares(test, values) for judge, values in margins.items()}
+    for judge, values in margins.items() if unseen else ():
+        accuracy[judge]["unseen"] = shares([test[i] for i in unseen], (values[i] for i in unseen))["all"]
+    counts = Counter(pair.corruption for pair in test) | Counter(all=len(test), unseen=len(unseen))
     return TrainBenchmark(
-        law=law, train_pairs=len(learning), test_pairs=len(test), accuracy=accuracy, training=trained
+        law=law, train_pairs=len(learning), test_pairs=counts, accuracy=accuracy, training=trained
     )

@@ -18,7 +18,7 @@ def test_the_store_catches_what_it_can_look_up_and_the_format_tells_nothing(tmp_
         lines = "\n".join(map(json.dumps, rows))
         (tmp_path / "ua" / f"{name}.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
     result = run(tmp_path, "ua", None, None, print)
-    assert (result.train_pairs, result.test_pairs, result.training) == (20, 20, None)
+    assert (result.train_pairs, result.test_pairs["all"], result.training) == (20, 20, None)
     assert [result.accuracy["the store"][kind] for kind in ("invented", "anachronism")] == [1, 1]
     assert {*result.accuracy["shorter text"].values(), *result.accuracy["format"].values()} == {0.5}
 
@@ -26,4 +26,4 @@ def test_the_store_catches_what_it_can_look_up_and_the_format_tells_nothing(tmp_
 def test_the_baselines_would_see_a_giveaway():
     pairs = [Pair(prompt="p", chosen=f"§ {n}", rejected=f"§ {n}-1") for n in range(10)]
     found = {name: shares(pairs, map(rival, pairs))["all"] for name, rival in baselines(pairs).items()}
-    assert found == {"shorter text": 1, "format": 1, "characters": 1, "most cited": 0.5}
+    assert found == {"shorter text": 1, "format": 1, "lower number": 1, "characters": 1, "most cited": 0.5}

@@ -19,6 +19,8 @@ datasets, peft, torch, transformers, trl = map(
 
 CHECKPOINT_SECONDS = 120
 _REPORT_STEPS = 10
+# `local:` needs a template, and a model that was not tuned for chat has none.
+_PLAIN_CHAT = "{% for message in messages %}{{ message.content }}\n\n{% endfor %}"
 
 
 class Learner:
@@ -51,8 +53,8 @@ class Learner:
     def require_fit(self, pairs: list[Pair]) -> None:
         """Cutting a pair short could cut off the only words in which its sides differ."""
         limit = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
-        for pair in pairs if limit else ():
-            if (length := max(map(len, self._tokens(pair)))) >= limit:
+        for pair in pairs:
+            if limit and (length := max(map(len, self._tokens(pair)))) >= limit:
                 raise UsageError(
                     f"a pair has {length:,} tokens, and {self._recipe.base} takes {limit:,};"
                     " make pairs with a smaller --before and --after"
@@ -83,8 +85,7 @@ class Learner:
     ) -> None:
         """Train up to the recipe's end, or to step `stop`."""
         recipe, done = self._recipe, workspace.state["step"]
-        if workspace.state.get("ended") or (stop and stop <= done):
-            workspace.save(ended=True)
+        if workspace.reached(stop):
             self._model = peft.PeftModel.from_pretrained(self._model, workspace.checkpoint)
             return
         losses = {"sigmoid": 1.0} | ({"sft": recipe.imitation} if recipe.imitation else {})
@@ -138,6 +139,7 @@ class Learner:
         self._model = self._model.merge_and_unload()
         self._model.config.use_cache = True
         self._model.save_pretrained(folder)
+        self._tokenizer.chat_template = self._tokenizer.chat_template or _PLAIN_CHAT
         self._tokenizer.save_pretrained(folder)
 
 
@@ -160,7 +162,8 @@ class _Keeper(transformers.TrainerCallback):
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         spent = time.process_time() - self._origin
-        self._workspace.save(step=state.global_step, cpu_seconds=spent, ended=control.should_training_stop)
+        ended = state.global_step >= state.max_steps
+        self._workspace.save(step=state.global_step, cpu_seconds=spent, ended=ended, after=[], result=None)
         self._saved = time.monotonic()
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:

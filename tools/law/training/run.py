@@ -24,17 +24,19 @@ def train(
     """Train on a file of pairs, or on the folder that `law pairs` wrote, whose test pairs are then scored.
 
     `out` becomes a whole model. Called again with the same arguments, this goes on from where it stopped.
-    `stop` ends the training at that step, and may be given late, to finish a run that takes too long.
+    `stop` gives the model as it is at that step, or now if that is past. A later call can still go further.
     """
     pairs = read_pairs(source / TRAIN if source.is_dir() else source)
     held_out = read_pairs(source / TEST) if (source / TEST).is_file() else []
     if not pairs:
         raise UsageError(f"{source} has no pairs to train on")
+    if both := {pair.decision for pair in pairs} & {pair.decision for pair in held_out} - {""}:
+        raise UsageError(f"decision {min(both)} is in both {TRAIN} and {TEST}; run `law pairs` again")
     if not all(map(find_spec, ("trl", "peft", "datasets"))):
         raise UsageError("law train needs the extra: pip install 'vouchgraph[train]'")
     digest = hashlib.sha256(repr((pairs, held_out)).encode()).hexdigest()
     with open_workspace(out.resolve(), asdict(recipe) | {"pairs": digest}) as workspace:
-        if "result" not in workspace.state:
+        if not (workspace.reached(stop) and workspace.state.get("result")):
             workspace.save(result=_train(workspace, recipe, pairs, held_out, stop, progress).model_dump())
         where = {"model": f"local:{workspace.folder}", "adapter": str(workspace.folder / "adapter")}
         return TrainResult.model_validate(workspace.state["result"] | where)

@@ -36,6 +36,10 @@ class Workspace:
     def checkpoint(self) -> Path | None:
         return self.checkpoints / f"checkpoint-{self.state['step']}" if self.state["step"] else None
 
+    def reached(self, stop: int | None) -> bool:
+        """No step is left before the recipe's end, or before `stop`."""
+        return self.state.get("ended") or (stop is not None and 0 < stop <= self.state["step"])
+
     def save(self, **changes: Any) -> None:
         self.state |= changes
         with (self.folder / _DRAFT).open("w") as stream:
@@ -43,9 +47,16 @@ class Workspace:
             stream.flush()
             os.fsync(stream.fileno())
         (self.folder / _DRAFT).replace(self.folder / _STATE)
-        spent = [self.checkpoints] if "result" in self.state else self.checkpoints.glob("checkpoint-*")
+        over = self.state.get("ended") and self.state.get("result")
+        spent = [self.checkpoints] if over else self.checkpoints.glob("checkpoint-*")
         for other in set(spent) - {self.checkpoint}:
             shutil.rmtree(other, ignore_errors=True)
+
+
+def held_out_margins(folder: Path) -> tuple[list[float], list[float]]:
+    """Each held-out pair's margin in a finished run, before and after."""
+    state = Workspace(folder, {}).state
+    return state["before"], state["after"]
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from langchain_core.messages import HumanMessage
 
 from vouchgraph.agents.models import MemoryJournal, open_model
 from vouchgraph.agents.models.local import convert, weights
+from vouchgraph.agents.models.local.vocabulary import Vocabulary
 from vouchgraph.core.errors import UsageError
 from vouchgraph.core.settings import Settings
 from vouchgraph.tools.law.pairs.files import Pair, write_pairs
@@ -81,7 +82,7 @@ def test_the_model_learns_and_local_answers_with_what_it_learnt(run, monkeypatch
     assert model.ask("key", [HumanMessage("z cites")], temperature=0, stop=["1"]).text == "7"
 
 
-@pytest.mark.parametrize("stopped_in", ["step 10 ", "saving", "after training"])
+@pytest.mark.parametrize("stopped_in", ["step 10 ", "after training"])
 def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path, monkeypatch, stopped_in):
     def stop(line):
         if stopped_in in line:
@@ -99,7 +100,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path, monkeypatch, s
     assert (tmp_path / "model.safetensors").read_bytes() == (run.out / "model.safetensors").read_bytes()
 
 
-def test_a_run_can_be_finished_at_a_step_that_it_has_passed(run, tmp_path, monkeypatch):
+def test_a_run_gives_its_model_early_and_can_still_go_to_its_end(run, tmp_path, monkeypatch):
     def stop(line):
         if "step 10 " in line:
             raise KeyboardInterrupt
@@ -108,6 +109,9 @@ def test_a_run_can_be_finished_at_a_step_that_it_has_passed(run, tmp_path, monke
     with pytest.raises(KeyboardInterrupt):
         train(run.pairs, tmp_path, run.recipe, progress=stop)
     assert train(run.pairs, tmp_path, run.recipe, stop=3).steps == 9
+    assert train(run.pairs, tmp_path, run.recipe, stop=3, progress=pytest.fail).steps == 9
+    assert train(run.pairs, tmp_path, run.recipe).held_out == run.result.held_out
+    assert (tmp_path / "model.safetensors").read_bytes() == (run.out / "model.safetensors").read_bytes()
 
 
 def test_a_finished_run_is_not_repeated_and_no_folder_is_overwritten(run, tmp_path):
@@ -124,6 +128,7 @@ def test_a_finished_run_is_not_repeated_and_no_folder_is_overwritten(run, tmp_pa
 def test_margins_are_the_plain_log_probabilities_and_each_family_trains(run, tmp_path, family):
     shape = SHAPE | ({"num_key_value_heads": 1} if "Qwen" in family else {})
     tiny = save_model(tmp_path / "base", getattr(transformers, f"{family}Config")(**shape))
+    (tmp_path / "base" / "chat_template.jinja").unlink()
     model = transformers.AutoModelForCausalLM.from_pretrained(tiny.base).eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny.base)
 
@@ -137,6 +142,7 @@ def test_margins_are_the_plain_log_probabilities_and_each_family_trains(run, tmp
     assert learner.Learner(tiny).margins(some) == pytest.approx(plain, abs=1e-3)
     assert train(run.pairs / "train.jsonl", tmp_path / "out", tiny, stop=2).steps == 2
     assert json.loads((tmp_path / "out" / "config.json").read_text())["use_cache"]
+    assert Vocabulary(tmp_path / "out").encode([HumanMessage("a")], "")
 
 
 def test_a_bad_model_or_pair_is_named_and_the_folder_stays_usable(run, tmp_path):
@@ -146,6 +152,13 @@ def test_a_bad_model_or_pair_is_named_and_the_folder_stays_usable(run, tmp_path)
     with pytest.raises(UsageError, match="cannot load"):
         train(run.pairs, tmp_path / "out", replace(run.recipe, base=str(run.pairs)))
     assert train(run.pairs, tmp_path / "out", run.recipe, stop=1).steps == 1
+
+
+def test_held_out_pairs_from_a_decision_that_is_trained_on_are_refused(tmp_path):
+    for name in ("train.jsonl", "test.jsonl"):
+        write_pairs(tmp_path / name, [Pair(prompt=name, chosen="a", rejected="b", decision="7")])
+    with pytest.raises(UsageError, match="decision 7 is in both"):
+        train(tmp_path, tmp_path / "out", recipe("small"))
 
 
 @pytest.mark.parametrize(
