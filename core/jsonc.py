@@ -26,7 +26,7 @@ def with_value(text: str, path: Sequence[str], value: object) -> str:
     """Return `text`, an object that `loads` reads, with `value` at `path`. Objects on the way are made."""
     commas = _blank(_COMMENTS, text)
     bare = _blank(_TRAILING_COMMAS, commas)
-    step = found[1] if (found := re.search(r'^([ \t]+)"', bare, re.MULTILINE)) else "  "
+    step = found[1] if (found := re.match(r'\s*\{\s*\n([ \t]+)"', bare)) else "  "
     newline = "\r\n" if "\r\n" in text else "\n"
     start, end = bare.index("{"), bare.rindex("}") + 1
 

@@ -16,7 +16,7 @@ from .errors import UsageError, VouchError
 _SECONDS = 20
 MAX_PAGES = 50
 MAX_PAGE_BYTES = 32 * 2**20
-_GITHUB_PATH = re.compile(r"/([\w-]+/[\w.-]+)/(?:issues|pull)/([0-9]+)/?", re.ASCII)
+_GITHUB_PATH = re.compile(r"/([\w-]+/[\w.-]+)/(?:issues|pull)/([0-9]+)(?:/files|/commits)?/?", re.ASCII)
 _GITLAB_PATH = re.compile(r"/(.+?/.+?)/(-/)?(?:issues|work_items)/([0-9]+)/?")
 
 
@@ -50,14 +50,14 @@ def find_issue(text: str) -> Address | None:
         api = httpx.URL(f"{base}/api/v4/projects/{project}/issues/{found[3]}")
         if base == gitlab:
             return Address(api, True, "GITLAB_TOKEN", _token("GITLAB_TOKEN"))
-        return Address(api, True, f"GITLAB_TOKEN and GITLAB_HOST={site}", "")
+        return Address(api, True, "GITLAB_TOKEN and GITLAB_HOST, if that host is your GitLab", "")
     if found := _GITHUB_PATH.fullmatch(url.path):
         path = f"repos/{found[1]}/issues/{found[2]}"
         if url.host in ("github.com", "www.github.com"):
             api = httpx.URL(f"https://api.github.com/{path}")
             return Address(api, False, "GITHUB_TOKEN", _token("GH_TOKEN") or _token("GITHUB_TOKEN"))
         token = _token("GH_ENTERPRISE_TOKEN") if site == _host("GH_HOST", "github.com") else ""
-        hint = f"GH_ENTERPRISE_TOKEN and GH_HOST={site}"
+        hint = "GH_ENTERPRISE_TOKEN and GH_HOST, if that host is your GitHub Enterprise Server"
         return Address(httpx.URL(f"{site}/api/v3/{path}"), False, hint, token)
     return None
 

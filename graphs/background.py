@@ -1,5 +1,6 @@
 """Running a session in a worker process, and cancelling it from any process."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from ..agents.state import Request
 
 CANCELLED = "cancelled"
+
+_RELEASE_SECONDS = 10
 
 
 def start(make_request: Callable[[], "Request"]) -> Session:
@@ -52,19 +55,24 @@ def stop(session: Session) -> None:
     stopped = Worker(session.id).stop()
     if not session.exists():
         return
-    result = session.result()
-    if result.status == "running":
+    if not stopped and session.summary().status == "running":
         raise UsageError(f"session {session.id} does not run in the background; stop it where it was started")
-    if stopped and result.status == "interrupted":
-        with session.owned():
-            session.save(result.model_copy(update={"verdict": None, "reason": CANCELLED}))
+    if stopped:
+        # The lock of a process that was killed goes a moment after the process.
+        deadline = time.monotonic() + _RELEASE_SECONDS
+        while (result := session.result()).status == "running" and time.monotonic() < deadline:
+            time.sleep(0.05)
+        if result.status == "interrupted":
+            with session.owned():
+                session.save(result.model_copy(update={"verdict": None, "reason": CANCELLED}))
 
 
 def _start(session: Session, make_request: Callable[[], "Request"], report: Callable[[str], None]) -> None:
+    request = make_request()
     from . import running
 
     with interruptible(running.stop_models):
-        running.start(make_request(), _listener(report), session)
+        running.start(request, _listener(report), session)
 
 
 def _resume(

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...core.errors import UsageError
 from ...core.inputs import parse_day
@@ -64,14 +64,24 @@ def typecheck(
     from ...core.settings import load_settings
     from ...tools.repo.project import open_project
     from ...tools.typecheck import check, revisions
+    from ...tools.typecheck.caveats import SETTINGS, caveats
+    from ...tools.typecheck.step import Step
 
     if patch and (staged or since is not None):
         raise UsageError("give a patch, or --since and --staged, not both")
     project = open_project(Path(repo), load_settings(Path(repo), **settings))
     if staged or since is not None:
-        base = revisions.at_fork(project, "HEAD" if since is None else since)
-        return check.typecheck(project, revisions.staged(project) if staged else {}, base)
-    return check.typecheck(project, _changes(project, patch) if patch else None)
+        revision = "HEAD" if since is None else since
+        base, changes = revisions.at_fork(project, revision), revisions.staged(project) if staged else {}
+        old_settings = {} if staged else revisions.at_fork(project, revision, SETTINGS)
+    elif patch:
+        base, changes, old_settings = {}, _changes(project, patch), {}
+    else:
+        return check.typecheck(project)
+    notes = caveats(
+        Step(project.snapshot, {**old_settings, **base}, changes), own_settings=bool(old_settings)
+    )
+    return check.typecheck(project, changes, base).model_copy(update={"notes": notes})
 
 
 def _changes(project: Project, patch: File) -> Changes:
@@ -156,16 +166,11 @@ def vote(
     with ExitStack() as files:
         claimed = [files.enter_context(on_disk(one, f"claims_{n}.py")) for n, one in enumerate(claims, 1)]
         if function is None:
-            from ...tools.voting.patches.vote import vote_patches
-
-            root = Path(repo)
-            diffs = {name: read_bytes(file, "patch") for name, file in named.items()}
-            snapshot, own = (None, {}) if since is None else _work_since(root, since, alone=not diffs)
-            return vote_patches(
-                root,
-                own | diffs,
-                _settings_at(snapshot, settings) if snapshot else load_settings(root, **settings),
-                snapshot=snapshot,
+            return _vote_on_patches(
+                Path(repo),
+                {name: read_bytes(file, "patch") for name, file in named.items()},
+                since,
+                settings,
                 repro=files.enter_context(maybe_on_disk(repro, "repro.py")),
                 probes=files.enter_context(maybe_on_disk(probes, "probes.py")),
                 claims=claimed,
@@ -204,18 +209,33 @@ def _by_path(candidates: Sequence[str | PathLike[str]], function: str | None) ->
     return {name: name for name in names.values()}
 
 
-def _work_since(root: Path, since: str, *, alone: bool) -> tuple[Snapshot, dict[str, bytes]]:
-    """The project before that work, and the work as a candidate."""
+def _vote_on_patches(
+    root: Path, diffs: dict[str, bytes], since: str | None, flags: dict[str, object], **evidence: Any
+) -> VoteResult:
+    from ...core.results.base import Check
+    from ...core.settings import load_settings
     from ...tools.repo.git import work_tree_prefix
     from ...tools.repo.patches import make_patch
     from ...tools.repo.since import split_since
     from ...tools.repo.snapshot import take_snapshot
+    from ...tools.voting.patches.vote import vote_patches
+    from ...tools.voting.verdict import decide
 
-    base, changes = split_since(root, take_snapshot(root), since)
-    if alone and not changes:
-        raise UsageError(f"nothing has changed since {since}")
-    patch = make_patch(base, changes, work_tree_prefix(root) or "")
-    return base, {WORKING_TREE: patch.encode()} if changes else {}
+    if since is None:
+        return vote_patches(root, diffs, load_settings(root, **flags), **evidence)
+    base, changes, unjudged = split_since(root, take_snapshot(root), since)
+    beyond = f"changed links, modes and submodules cannot be judged: {', '.join(unjudged[:5])}"
+    if changes:
+        diffs = {WORKING_TREE: make_patch(base, changes, work_tree_prefix(root) or "").encode()} | diffs
+    if not diffs:
+        raise UsageError(beyond if unjudged else f"nothing has changed since {since}")
+    result = vote_patches(root, diffs, _settings_at(base, flags), snapshot=base, **evidence)
+    if not unjudged or result.verdict == "failed":
+        return result
+    # What they break fails with and without a candidate, and would pass for an old failure.
+    checks = [*result.evidence, Check(name="change", status="short", detail=beyond)]
+    verdict, reason = decide(checks)
+    return result.model_copy(update={"verdict": verdict, "reason": reason, "evidence": checks})
 
 
 def _settings_at(snapshot: Snapshot, flags: dict[str, object]) -> Settings:

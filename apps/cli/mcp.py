@@ -62,5 +62,9 @@ def _show_entry(console: "Console", result: "Installed") -> None:
 
 
 def _show_done(console: "Console", result: "Installed") -> None:
-    done = f"Added vouchgraph to {result.path}. Restart the assistant to load it."
-    console.print(plain(done if result.changed else f"{result.path} already has vouchgraph."), soft_wrap=True)
+    lines = [f"{result.path} already has vouchgraph."]
+    if result.changed:
+        lines = [f"Wrote vouchgraph's entry in {result.path}. Restart the assistant to load it."]
+    if result.replaced:
+        lines.append(f"It replaces: {result.replaced}")
+    console.print(plain("\n".join(lines)), soft_wrap=True)

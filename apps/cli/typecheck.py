@@ -103,6 +103,8 @@ def render(console: "Console", result: "TypecheckResult") -> None:
         ]
         for line in filter(None, (error.snippet, *types, *hints)):
             console.print(plain(f"    {line}"), soft_wrap=True)
+    for note in result.notes:
+        console.print(plain(f"Note: {note}"), style="yellow", soft_wrap=True)
     count = len(result.errors)
     kind = f"{'new ' if result.only_new else ''}type error{'' if count == 1 else 's'}"
     console.print(f"{count or 'No'} {kind} ({result.checker})", style="red" if count else "green")

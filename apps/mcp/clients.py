@@ -1,7 +1,9 @@
 """The assistants: where each keeps its MCP servers, and adding ours there."""
 
+import json
 import os
 import sys
+import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,8 +92,28 @@ def install(name: str, project: Path | None, model: str | None, *, write: bool) 
     path = (project / client.project_file if project else client.user_file()).absolute()
     entry = _entry(client, model, shared=project is not None)
     edit = _edit_toml if path.suffix == ".toml" else _edit_json
-    changed = write and _rewrite(path, lambda text: edit(text, client.table, entry))
-    return Installed(client=name, path=str(path), entry=edit("", client.table, entry), changed=changed)
+    replaced: list[str] = []
+
+    def update(text: str) -> str:
+        new = edit(text, client.table, entry)
+        before, after = (_command(path, side, client.table) for side in (text, new))
+        replaced.extend([before] if before and before != after else [])
+        return new
+
+    changed = write and _rewrite(path, update)
+    shown = edit("", client.table, entry)
+    return Installed(
+        client=name, path=str(path), entry=shown, changed=changed, replaced=next(iter(replaced), None)
+    )
+
+
+def _command(path: Path, text: str, table: str) -> str:
+    held: Entry = (
+        tomllib.loads(text) if path.suffix == ".toml" else {} if jsonc.is_empty(text) else jsonc.loads(text)
+    )
+    entry: Entry = cast(Entry, held.get(table) or {}).get(NAME) or {}
+    launch = {key: entry[key] for key in ("command", "args") if key in entry}
+    return json.dumps(launch, ensure_ascii=False, default=str) if launch else ""
 
 
 def _entry(client: Client, model: str | None, *, shared: bool) -> Entry:
@@ -135,8 +157,6 @@ def _edit_json(text: str, table: str, entry: Entry) -> str:
 
 
 def _edit_toml(text: str, table: str, entry: Entry) -> str:
-    import tomllib
-
     import tomlkit
     from tomlkit.items import InlineTable
 

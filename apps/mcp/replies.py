@@ -15,9 +15,11 @@ from ...core.results.base import Record
 from ...core.results.cite import CiteResult
 from ...core.results.mcp import Page, Reply, State
 from ...core.results.session import SessionResult
-from ...core.results.typecheck import TypecheckResult
+from ...core.results.typecheck import UNCHANGED, TypecheckResult
 from ...core.results.vote import VoteResult
 from ...graphs.background import CANCELLED
+from ..api import WORKING_TREE
+from .work import vouched_for
 
 # For the whole message, which holds a reply twice: as text, and as structured content.
 MAX_BYTES = 8000
@@ -94,28 +96,44 @@ def page(result: Record, field: str, offset: int) -> Page:
 
 
 def _judged(result: Record) -> tuple[bool | None, str | None]:
+    """`ok` is None where nothing was found because little or nothing was checked."""
     match result:
-        case SessionResult(verdict=None):
-            return False, result.reason[:200] or None
-        case VoteResult() | SessionResult():
-            return result.verdict == "verified", None
+        case SessionResult():
+            return result.verdict == "verified", f"{result.verdict or result.status}: {result.reason[:160]}"
+        case VoteResult():
+            allies = next((one.members for one in result.clusters if result.winner in one.members), [])
+            own = WORKING_TREE in result.dropped or any(
+                WORKING_TREE in one.members for one in result.clusters
+            )
+            summary = f"{result.verdict}: {result.winner or 'no winner'}"
+            if own and WORKING_TREE not in [*allies, result.winner]:
+                why = result.dropped.get(WORKING_TREE, "it behaves otherwise")[:160]
+                return False, f"{summary}. Your working tree lost: {why}"
+            return result.verdict == "verified", summary
         case TypecheckResult():
-            return not result.errors, f"{'new ' * result.only_new}type errors: {len(result.errors)}"
+            summary = f"{'new ' * result.only_new}type errors: {len(result.errors)}"
+            if result.notes and not result.errors:
+                return None, f"{summary}, but: {result.notes[0][:160]}"
+            return not result.errors, summary
+        case CiteResult(citations=[]):
+            return None, "no citation was found, so nothing was checked"
         case CiteResult():
             counts = Counter(citation.status for citation in result.citations).most_common()
-            return result.ok, ", ".join(f"{n} {status}" for status, n in counts) or "no citation was found"
+            return result.ok, ", ".join(f"{n} {status}" for status, n in counts)
         case _:
             return None, None
 
 
 def _advice(result: Record) -> str | None:
+    if isinstance(result, TypecheckResult) and UNCHANGED in result.notes:
+        return 'For work that is committed, give since, such as "main"; for every error, "all".'
     if not isinstance(result, SessionResult):
         return None
     if result.status == "interrupted":
         return "resume(id) goes on, and repeats no model call."
     if result.status == "waiting":
         return f"Not verified: tell the user why. They decide with `vouchgraph review {result.session}`."
-    if result.patch and not result.applied and result.status != "rejected":
+    if result.patch and not result.applied and vouched_for(result):
         return "apply(id) writes the patch."
     return None
 
@@ -137,7 +155,9 @@ def _shrunk(value: Any) -> Any:
     if isinstance(value, BaseModel):
         for name, field in sorted(value, key=lambda pair: -_size(pair[1]) / _WEIGHTS.get(pair[0], 1)):
             if (smaller := _shrunk(field)) is not None:
-                return value.model_copy(update={name: smaller})
+                # A part of a patch would still look like one.
+                whole = isinstance(value, SessionResult) and name in ("patch", "code")
+                return value.model_copy(update={name: None if whole else smaller})
     elif isinstance(value, list):
         return _fewer(cast(list[Any], value), _shrunk)
     elif isinstance(value, dict):
@@ -172,5 +192,5 @@ def _cuts(whole: Record, shown: Record) -> dict[str, str]:
         if isinstance(full, list | dict) and len(part) < (count := len(cast(list[Any], full))):
             cuts[name] = f"{len(part)} of {count}"
         elif part is not full and _size(part) != _size(full):
-            cuts[name] = "shortened"
+            cuts[name] = "left out" if part is None else "shortened"
     return cuts

@@ -21,7 +21,7 @@ from ...graphs import background
 from .. import api
 from ..api import requests
 from . import arguments as given
-from . import jobs, replies
+from . import jobs, replies, work
 
 if TYPE_CHECKING:
     from ...agents.state import Request
@@ -206,7 +206,7 @@ class Tools:
 
     async def result(self, id: given.Id) -> Reply[AnyResult]:
         """Wait for work to end, for well under a minute, and return its result. While it runs, call again."""
-        return await self._wait(id, self.patience)
+        return await self._wait(id, self._deadline())
 
     async def read(
         self,
@@ -231,39 +231,50 @@ class Tools:
         go_on = partial(api.review, id, "guide", guidance) if guidance else partial(api.resume, id)
         with anyio.move_on_after(self.patience):
             await to_thread.run_sync(partial(go_on, background=True), abandon_on_cancel=True)
-        return await self.status(id)
+            return await self.status(id)
+        return State(status="running", id=id, summary="starting")
 
     async def apply(self, id: given.Id) -> Reply[Applied]:
-        """Write a session's patch to the project. If it is not `verified`, ask the user first."""
-        return await self._write(partial(api.apply, id))
+        """Write a session's patch to the project, if it is verified or the user has accepted it."""
+        return await self._write(partial(work.apply, id))
 
     async def undo(self, id: given.Id) -> Reply[Applied]:
         """Take an applied patch back, unless its files have changed since."""
         return await self._write(partial(api.undo, id))
 
     async def _check(self, function: Callable[..., Record], *, reports: bool = False) -> Reply[Any]:
+        deadline = self._deadline()
         job = await to_thread.run_sync(partial(jobs.start, function, reports=reports))
+        return await self._wait_for_new(job, deadline, jobs.running)
+
+    async def _write(self, function: Callable[[], Applied]) -> Reply[Any]:
+        deadline = self._deadline()
+        return await self._wait(
+            await to_thread.run_sync(partial(jobs.start, function, writes=True)), deadline
+        )
+
+    async def _start(self, make_request: Callable[[], "Request"]) -> State:
+        """Wait for the session's first step, so that bad arguments are this call's error."""
+        deadline = min(self._deadline(), anyio.current_time() + _FIRST_LOOK_SECONDS)
+        session = await to_thread.run_sync(background.start, make_request)
+        return replies.brief(await self._wait_for_new(session.id, deadline, jobs.starting))
+
+    def _deadline(self) -> float:
+        return anyio.current_time() + self.patience
+
+    async def _wait_for_new(self, job: str, deadline: float, busy: Callable[[str], bool]) -> Reply[Any]:
         try:
-            return await self._wait(job, self.patience)
+            return await self._wait(job, deadline, busy)
         except anyio.get_cancelled_exc_class():
             # The client gave the call up, and so will never learn the id.
             with anyio.CancelScope(shield=True):
                 await to_thread.run_sync(jobs.stop, job)
             raise
 
-    async def _write(self, function: Callable[[], Applied]) -> Reply[Any]:
-        job = await to_thread.run_sync(partial(jobs.start, function, writes=True))
-        return await self._wait(job, self.patience)
-
-    async def _start(self, make_request: Callable[[], "Request"]) -> State:
-        """Wait for the session's first step, so that bad arguments are this call's error."""
-        session = await to_thread.run_sync(background.start, make_request)
-        return replies.brief(
-            await self._wait(session.id, min(self.patience, _FIRST_LOOK_SECONDS), jobs.starting)
-        )
-
-    async def _wait(self, job: str, seconds: float, busy: Callable[[str], bool] = jobs.running) -> Reply[Any]:
-        with anyio.move_on_after(seconds):
+    async def _wait(
+        self, job: str, deadline: float, busy: Callable[[str], bool] = jobs.running
+    ) -> Reply[Any]:
+        with anyio.CancelScope(deadline=deadline):
             started = anyio.current_time()
             while await to_thread.run_sync(busy, job, abandon_on_cancel=True):
                 await anyio.sleep(max(_POLL_SECONDS, (anyio.current_time() - started) / 50))

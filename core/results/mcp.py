@@ -10,12 +10,16 @@ Result = TypeVar("Result", bound=Record)
 
 
 class Installed(Record):
-    """`entry` is the server in the client's own format. `changed` says whether the file was written."""
+    """`entry` is the server in the client's own format. `changed` says whether the file was written.
+
+    `replaced` is the other command that the entry had before.
+    """
 
     client: str
     path: str
     entry: str
     changed: bool
+    replaced: str | None = None
 
 
 class State(Record):

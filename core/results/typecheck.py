@@ -2,6 +2,8 @@
 
 from .base import Record
 
+UNCHANGED = "no Python or TypeScript file has changed"
+
 
 class TypeIssue(Record):
     """One type error. `path` is relative to the project, and `line` and `column` start at 1.
@@ -20,9 +22,13 @@ class TypeIssue(Record):
 
 
 class TypecheckResult(Record):
-    """With `only_new`, the errors that a change brings. `hash` is null where there are no errors."""
+    """With `only_new`, the errors that a change brings. `hash` is null where there are no errors.
+
+    `notes` say why the absence of new errors may prove little.
+    """
 
     checker: str | None
     errors: list[TypeIssue]
     hash: str | None
     only_new: bool = False
+    notes: list[str] = []

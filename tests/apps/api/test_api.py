@@ -14,6 +14,9 @@ from support.projects import commit, run_json, write
 from support.providers import MODELS, stand_in
 from vouchgraph.apps import api
 from vouchgraph.apps.cli.main import app
+from vouchgraph.core.results.base import Check
+from vouchgraph.core.results.typecheck import UNCHANGED
+from vouchgraph.core.results.vote import VoteResult
 
 ROOT = Path(__file__).parents[3]
 DOCS = (ROOT / "docs/python.md").read_text()
@@ -65,6 +68,39 @@ def test_a_change_cannot_switch_off_the_tests_that_it_breaks(tmp_path):
         2,
         {"error": "nothing has changed since HEAD"},
     )
+
+
+def test_work_that_cannot_be_judged_stands_in_the_way_of_verified(tmp_path, monkeypatch):
+    root = write(make_project(tmp_path), {"calc.py": "changed"})
+    (root / "link.py").symlink_to("calc.py")
+    passed = [Check(name="tests", status="passed", detail="all pass")]
+    verified = VoteResult(verdict="verified", reason="", winner=api.WORKING_TREE, evidence=passed)
+    monkeypatch.setattr("vouchgraph.tools.voting.patches.vote.vote_patches", lambda *_, **__: verified)
+
+    result = api.vote(repo=root, since="HEAD")
+
+    assert (result.verdict, result.reason.endswith("cannot be judged: link.py")) == ("review", True)
+
+
+@pytest.mark.parametrize(
+    ("files", "notes"),
+    [
+        ({"calc.py": BUGGY + "x = 1\n", "data.json": "{}"}, []),
+        ({}, [UNCHANGED]),
+        (
+            {"calc.py": BUGGY + "x: int = ''  # type: ignore\n"},
+            ["calc.py: adds a comment that silences the checker"],
+        ),
+        (
+            {"calc.py": "", "mypy.ini": "[mypy]\nignore_errors = True\n"},
+            ["mypy.ini: changes the checker's settings"],
+        ),
+    ],
+)
+def test_typecheck_says_when_no_new_error_proves_little(files, notes, tmp_path, monkeypatch):
+    monkeypatch.setattr("vouchgraph.tools.typecheck.check.new_errors", lambda *_: [])
+
+    assert api.typecheck(repo=write(make_project(tmp_path), files), since="HEAD").notes == notes
 
 
 @pytest.mark.parametrize(

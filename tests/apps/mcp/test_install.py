@@ -128,11 +128,12 @@ def test_toml_keeps_every_character(old, user):
 def test_a_second_install_keeps_what_the_user_added(client, old, user):
     path = settings(user, client, old)
 
-    run("mcp", "install", client, "--model", "openai:m")
+    said = run("mcp", "install", client, "--model", "openai:m").stdout
 
     entry = read(path)[PLACES[client][2]]["vouchgraph"]
     assert (entry["command"], *entry["args"]) == (*COMMAND, "--wait", "9")
     assert (entry["trust"], entry["env"]["OPENAI_API_KEY"]) == (True, "$MINE")
+    assert 'replaces: {"command": "old", "args": ["mcp", "--wait", "9"]}' in said
     assert entry["env"]["VOUCHGRAPH_MODEL"] == "openai:m"
     assert path.read_text().count("note") == old.count("note")
     assert entry.get("env_vars", ["MINE"])[0] == "MINE"

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -8,7 +9,8 @@ from vouchgraph.core.results.base import Check, Usage
 from vouchgraph.core.results.cite import Citation, CiteResult
 from vouchgraph.core.results.mcp import Reply
 from vouchgraph.core.results.session import SessionResult
-from vouchgraph.core.results.vote import Difference
+from vouchgraph.core.results.typecheck import UNCHANGED, TypecheckResult
+from vouchgraph.core.results.vote import Cluster, Difference, VoteResult
 
 TEXTS = st.builds(
     str.__mul__, st.sampled_from(["a", '"\\\n', "법", "\x01😀"]), st.sampled_from([1, 90, 3000])
@@ -48,7 +50,7 @@ def test_any_result_fits_keeps_its_type_and_can_be_read_whole(patch, other, coun
     shown = Reply[SessionResult].model_validate(replies.to_wire(reply).structured_content).result
     assert (shown.verdict, reply.ok) == ("review", False)
     assert {name for name, value in result if getattr(shown, name) != value} == set(reply.cut)
-    assert shown.patch == patch or shown.patch.endswith(replies.CUT)
+    assert shown.patch in (patch, None)
     pages = [replies.page(result, "patch", 0)]
     while pages[-1].next_offset:
         pages.append(replies.page(result, "patch", pages[-1].next_offset))
@@ -61,6 +63,32 @@ def test_a_patch_outlasts_the_other_candidates():
     reply = replies.finished("1", session(patch=patch, candidates={f"c{n}": patch for n in range(8)}))
 
     assert (reply.result.patch, set(reply.cut)) == (patch, {"candidates"})
+
+
+def won_by(*members, **fields):
+    return VoteResult(
+        verdict="verified", reason="", winner=members[0], clusters=[Cluster(members=members)], **fields
+    )
+
+
+@pytest.mark.parametrize(
+    ("result", "ok", "words"),
+    [
+        (won_by("patch_1", "(working tree)"), True, "verified: patch_1"),
+        (won_by("patch_1", dropped={"(working tree)": "breaks a test"}), False, "tree lost: breaks a test"),
+        (TypecheckResult(checker="mypy", errors=[], hash=None, notes=[UNCHANGED]), None, UNCHANGED),
+        (
+            CiteResult(law="us", method="default", date="2026-01-01", citations=[]),
+            None,
+            "nothing was checked",
+        ),
+        (session(), False, "review: short"),
+    ],
+)
+def test_ok_is_true_only_for_what_was_checked_and_held(result, ok, words):
+    state = replies.brief(replies.finished("1", result))
+
+    assert (state.ok, words in state.summary) == (ok, True)
 
 
 def test_the_one_bad_citation_among_a_thousand_is_shown():

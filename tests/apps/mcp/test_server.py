@@ -137,6 +137,8 @@ def test_solve_and_ask_run_to_their_results(server, tmp_path):
     with connect() as mcp:
         solved = mcp.finish("solve", task="Double it.\ndouble(3) == 6", function="double", candidates=1)
         asked = mcp.finish("ask", question=QUESTIONS["us"], law="us")
+        with pytest.raises(VouchError, match="neither verified nor accepted"):
+            mcp.finish("apply", id=solved["id"])
 
     assert solved["result"]["code"] == code
     assert (asked["result"]["answer"], asked["result"]["citations"][0]["article"]) == (answer, "1981")
