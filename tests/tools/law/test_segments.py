@@ -51,6 +51,17 @@ def test_of_records_with_one_id_the_fuller_or_else_the_later_is_kept(monkeypatch
         assert result.new_decisions == sum(before.get(id) != record for id, record in expected.items())
 
 
+def test_ids_that_only_share_a_hash_are_both_kept(tmp_path):
+    import_rows(tmp_path, "kr", [decision(1), decision(2)])
+    with importer.writing("kr", store_folder("kr"), bundled=False, progress=print) as (store, db, staging):
+        db.execute("CREATE TEMP MACRO hash(id) AS 0::UBIGINT")
+        writer = segments.SegmentWriter(db, store.folder, staging, store.manifest)
+        writer.add(f"(SELECT * REPLACE ('new' AS digest) FROM {store.table('decisions')} WHERE id = '1')")
+        assert writer.finish(print) == 1
+        assert db.execute("FROM twice").fetchall() == [(0,)]
+        assert [part.decisions for part in store.manifest.segments] == [2]
+
+
 def test_a_store_of_format_1_opens_whole_and_grows(tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).with_name("format1"), store_folder("kr"), dirs_exist_ok=True)
     assert json.loads((store_folder("kr") / "manifest.json").read_text())["format"] == 1

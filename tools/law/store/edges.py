@@ -6,6 +6,7 @@ edge, where its provision's name begins; and the names, one to a line. Numbers t
 
 import mmap
 import struct
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,8 @@ def read_edges(path: Path, rows: Iterable[int]) -> list[list[Edge]]:
     found: list[list[Edge]] = []
     try:
         with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            data.madvise(mmap.MADV_RANDOM)
+            if sys.platform != "win32":
+                data.madvise(mmap.MADV_RANDOM)
             [size] = struct.unpack_from("<I", data)
             for row in rows:
                 first, year, end = struct.unpack_from("<3I", data, 4 + 8 * row)

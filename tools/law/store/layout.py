@@ -7,6 +7,7 @@ so it is atomic, and readers need no lock.
 import json
 import os
 import shutil
+import sys
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -83,8 +84,11 @@ def publish(folder: Path, staging: Path, manifest: Manifest) -> None:
 
 
 def _flush(*paths: Path) -> None:
+    """Windows flushes only a file that is open for writing, and no folder."""
     for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
+        if path.is_dir() and sys.platform == "win32":
+            continue
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
         try:
             os.fsync(descriptor)
         finally:
