@@ -85,7 +85,8 @@ class SegmentWriter:
                     SELECT if(old.digest = record.digest OR old.fullness > record.fullness,
                               old.doc, record.doc) AS doc
                     FROM best LEFT JOIN (FROM rivals WHERE doc < {first_new}) old USING (id))
-                SELECT doc FROM rivals SEMI JOIN best USING (id) ANTI JOIN winners USING (doc) ORDER BY doc""")
+                SELECT doc FROM rivals SEMI JOIN best USING (id) ANTI JOIN winners USING (doc)
+                ORDER BY doc""")
         return dict(
             self._db.execute(f"SELECT doc >> {ROW_BITS}, count(*) FROM outdone GROUP BY 1").fetchall()
         )
