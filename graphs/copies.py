@@ -11,18 +11,19 @@ from ..core.home import home
 from ..tools.repo.git import git
 from ..tools.repo.mirror import mirror
 from ..tools.repo.snapshot import Snapshot
-from .folders import discard_copy
+from .folders import copy_lock, discard_copy
 from .store import Session
 
 
 @contextmanager
 def copy_folder(session: Session) -> Generator[Path]:
     """An empty folder for the project of a session that this process owns, removed afterwards."""
-    discard_copy(session.id)
-    try:
-        yield home("copies", session.id, "project")
-    finally:
+    with copy_lock(session.id):
         discard_copy(session.id)
+        try:
+            yield home("copies", session.id, "project")
+        finally:
+            discard_copy(session.id)
 
 
 @contextmanager

@@ -4,8 +4,15 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock
+
 from ..core.home import home, project_key
 from ..tools.repo.mirror import empty
+
+
+def copy_lock(session: str) -> BaseFileLock:
+    """Held while the copy is in use. A file, whichever database holds the session."""
+    return FileLock(home("locks") / f"copy-{session}")
 
 
 def discard_copy(session: str) -> None:

@@ -19,7 +19,7 @@ from ..core.results.session import SessionSummary
 from ..core.stores import Database, forget_lock, server, take
 from ..tools.repo.blobs import BLOBS, sweep
 from .checkpoints import checkpoint_file, checkpointed, checkpoints
-from .folders import discard_copy, remove
+from .folders import copy_lock, discard_copy, remove
 from .store import SESSIONS, Session, list_sessions
 
 DAYS = 30
@@ -90,9 +90,8 @@ def _remove(session: Session, listed: SessionSummary) -> str | None:
 
 def _clear_folders(cutoff: float) -> None:
     for copy in home("copies").iterdir():
-        if release := take(copy.name):
+        with suppress(Timeout), copy_lock(copy.name).acquire(blocking=False):
             discard_copy(copy.name)
-            release()
     for project in home("workspaces").iterdir():
         with suppress(FileNotFoundError):
             _clear_project(project, cutoff)

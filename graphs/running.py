@@ -17,6 +17,7 @@ from ..tools.repo.environment import find_interpreter
 from .checkpoints import checkpoints
 from .copies import on_this_machine
 from .outcome import result_of
+from .pool import pool_of
 from .store import UNFINISHED, Session, now
 from .telemetry import traced
 from .wiring import build_graph
@@ -110,7 +111,9 @@ def resume(
         works = not decision or decision.action == "guide"
         notes: list[str] = []
         with on_this_machine(session, request, repo, notes.append) if works else nullcontext(request) as here:
-            return _drive(session, _context(session, here, listen, calls=works), decision, notes)
+            return _drive(
+                session, _context(session, here, listen, calls=works, pool=pool_of(session)), decision, notes
+            )
 
 
 def stop_models() -> None:

@@ -188,8 +188,12 @@ class Session:
     def delete(self) -> None:
         with self.writing() as db:
             db.run("DELETE FROM sessions WHERE id = ?", self.id)
-            for table in ("documents", "events", "calls", "places", "spending"):
+            for table in ("documents", "events", "calls", "places"):
                 db.run(f"DELETE FROM {table} WHERE session = ?", self.id)
+            # What it spent still counts against its batch's caps.
+            db.run(
+                "UPDATE spending SET session = ?, calling = 0 WHERE session = ?", Session.new().id, self.id
+            )
 
     def writing(self) -> AbstractContextManager[Database]:
         """A transaction that fails if this process has lost the session to another."""

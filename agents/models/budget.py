@@ -159,8 +159,9 @@ class Budget:
         else:
             cap = f"--max-cost {self._settings.max_cost:g}"
             spent = f"${self._cost(*used):.4f} is"
+        whose = "the batch's " if self._pool else ""
         unanswered = ", counting calls that got no answer" if self._holds else ""
         return (
-            f"the next model call could pass {cap}: {spent} spent{unanswered}, "
+            f"the next model call could pass {whose}{cap}: {spent} spent{unanswered}, "
             f"and its prompt may take up to {input_tokens} tokens"
         )

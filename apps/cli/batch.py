@@ -32,7 +32,12 @@ def batch(
     repos: Annotated[
         Path | None, Option(description="A folder of clones, OWNER__NAME, in place of those from GitHub.")
     ] = None,
-    name: Annotated[str, Option(description="A new name starts the batch afresh.", show_default=False)] = "",
+    name: Annotated[
+        str,
+        Option(
+            description="A new name starts afresh; a teammate goes on under the same.", show_default=False
+        ),
+    ] = "",
     jobs: Jobs = None,
     ray: Ray = None,
     candidates: options.Candidates = None,
@@ -87,6 +92,8 @@ def _show(console: "Console", result: "BatchResult") -> None:
     ]
     if result.earlier:
         lines.append(f"{result.earlier} were finished earlier; with a new --name they run afresh.")
+    if "stale" in counts:
+        lines.append("The project of those that are stale has changed since they began.")
     if result.stopped:
         lines.append(f"Stopped early: {result.stopped}")
     if any(item.status == "waiting" for item in result.items):

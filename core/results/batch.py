@@ -7,7 +7,10 @@ from .session import Status
 
 
 class BatchItem(Record):
-    """`refused`: it could not be started, for `reason`. `pending`: the batch stopped before its turn."""
+    """`refused`: it could not be started, for `reason`. `pending`: the batch stopped before its turn.
+
+    `stale`: its project has changed since it began, so its verdict is about other files.
+    """
 
     id: str
     line: int
@@ -15,6 +18,7 @@ class BatchItem(Record):
     session: str | None = None
     verdict: Verdict | None = None
     reason: str = ""
+    stale: bool = False
 
 
 class BatchResult(Record):

@@ -32,7 +32,7 @@ class Item(Record):
     id: str | None = Field(default=None, validation_alias=AliasChoices("instance_id", "id"))
     issue: str | None = Field(default=None, validation_alias=AliasChoices("problem_statement", "issue"))
     repo: str | None = None
-    base_commit: str | None = Field(default=None, pattern=r"^\w[\w./-]*$")
+    base_commit: str | None = Field(default=None, pattern="^[0-9a-fA-F]{7,64}$")
     repro: str | None = None
     test: str | None = None
     setup: str | None = None
@@ -122,7 +122,8 @@ def _item(row: object) -> Item:
         item = Item.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        raise ValueError(f"{first['loc'][0]}: {first['msg']}") from error
+        cause = "not a commit's hash" if first["type"] == "string_pattern_mismatch" else first["msg"]
+        raise ValueError(f"{first['loc'][0]}: {cause}") from error
     texts = [text for name in _TEXTS if (text := getattr(item, name))]
     if len(texts) != 1:
         raise ValueError("it needs exactly one of issue (or problem_statement), question and task")

@@ -1,9 +1,6 @@
 """Running a batch: hands out the unfinished items, and gathers what comes of them."""
 
-import hashlib
-import json
 import os
-from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -15,17 +12,17 @@ from ...core.home import home
 from ...core.results.batch import BatchItem, BatchResult
 from ...core.settings import Settings, load_settings
 from ...core.workers import LOST, spread
+from ..pool import open_batch
 from ..store import UNFINISHED, Session
+from .identity import Projects, batch_id, sessions_of
 from .items import Item, read_items
-from .pool import open_batch
 from .tally import Tally, check_output, standing
-from .work import LIMITS, Failure, Plan, run_item
+from .variables import Variables
+from .work import Failure, Plan, run_item
 
 JOBS = 4
 # After this many items in a row, the provider is taken to be down.
 _PROVIDER_FAILURES = 5
-# A node of a cluster was not started from the user's shell.
-_PASSED_ON = ("VOUCHGRAPH_", "OPENAI_", "GOOGLE_", "GEMINI_", "AWS_", "E2B_", "OTEL_", "PGPASSWORD")
 
 
 def run_batch(
@@ -46,19 +43,21 @@ def run_batch(
     The same file with the same settings and `name` is the same batch, which goes on where it stopped.
     """
     items, refused = read_items(file)
-    plan, settings = _plan(file, repo, repos, name, requests_per_minute, flags)
+    plan, settings = _plan(file, items, repo, repos, name, requests_per_minute, flags)
     model, embedded = _model(settings, progress)
+    if output:
+        check_output(output, plan.batch)
     output = output.resolve() if output else home("batches", plan.batch) / "predictions.jsonl"
-    check_output(output, file)
     pending = [
         BatchItem(id=item.id or str(line), line=line, status="pending") for line, item in items.items()
     ]
-    tally, lines = Tally([*pending, *refused], model, output), _sessions(plan, items)
-    left = {
-        session: items[line]
-        for session, line in lines.items()
-        if not session.exists() or tally.record(line, session).status in UNFINISHED
-    }
+    tally, lines = Tally(plan.batch, pending, refused, model, output), sessions_of(plan, items)
+    projects = Projects(plan, {file.resolve(), output})
+    left: dict[Session, Item] = {}
+    for session, line in lines.items():
+        begun = session.exists() and tally.record(line, session, stale=projects.changed(session, items[line]))
+        if not begun or begun.status in UNFINISHED:
+            left[session] = items[line]
     tally.write(UsageError)
     earlier = len(items) - len(left)
     progress(f"{len(items)} items on {model}" + (f"; {earlier} were finished earlier" if earlier else ""))
@@ -116,7 +115,13 @@ class _Stop:
 
 
 def _plan(
-    file: Path, repo: Path, repos: Path | None, name: str, rate: float | None, flags: dict[str, object]
+    file: Path,
+    items: dict[int, Item],
+    repo: Path,
+    repos: Path | None,
+    name: str,
+    rate: float | None,
+    flags: dict[str, object],
 ) -> tuple[Plan, Settings]:
     flags = {flag: value for flag, value in flags.items() if value is not None}
     settings = load_settings(None, **flags)
@@ -124,14 +129,9 @@ def _plan(
         flags["python"] = os.path.abspath(os.path.expanduser(settings.python))
     if rate is not None and not rate >= 0.01:
         raise UsageError("--requests-per-minute must be at least 0.01")
-    file = Path.cwd() / "-" if str(file) == "-" else file.resolve()
-    batch = _id(str(file), name, settings.model_dump(exclude=LIMITS, exclude_defaults=True))
-    variables = {key: value for key, value in os.environ.items() if key.startswith(_PASSED_ON)}
-    if variables.get("VOUCHGRAPH_HOME"):
-        variables["VOUCHGRAPH_HOME"] = str(home())
-    return Plan(
-        batch, file.parent, repo.resolve(), repos and repos.resolve(), flags, rate, variables
-    ), settings
+    folder = Path.cwd() if str(file) == "-" else file.resolve().parent
+    batch, variables = batch_id(file, items, name, settings), Variables.needed(settings)
+    return Plan(batch, folder, repo.resolve(), repos and repos.resolve(), flags, rate, variables), settings
 
 
 def _model(settings: Settings, progress: Callable[[str], None]) -> tuple[str, bool]:
@@ -142,18 +142,3 @@ def _model(settings: Settings, progress: Callable[[str], None]) -> tuple[str, bo
     if not settings.model:
         progress(EMBEDDED_NOTE)
     return model.name, model.embedded
-
-
-def _sessions(plan: Plan, items: dict[int, Item]) -> dict[Session, int]:
-    """An item keeps its session when lines are added or moved, and gets another when it is edited."""
-    copies = Counter[Item]()
-    lines: dict[Session, int] = {}
-    for line, item in items.items():
-        copies[item] += 1
-        repo = str(plan.repo) if item.issue and not item.repo else None
-        lines[Session(_id(plan.batch, item.model_dump(exclude_none=True), repo, copies[item]))] = line
-    return lines
-
-
-def _id(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:14]

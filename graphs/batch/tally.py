@@ -8,6 +8,7 @@ from pathlib import Path
 from ...core.errors import UsageError, VouchError
 from ...core.results.base import Usage
 from ...core.results.batch import BatchItem
+from ...core.results.session import SessionResult
 from ..store import UNFINISHED, Session
 
 _WRITE_SECONDS = 2
@@ -16,33 +17,45 @@ _WRITE_SECONDS = 2
 class Tally:
     """The file is only ever a copy of the stored results, replaced whole, so no item is in it twice."""
 
-    def __init__(self, items: list[BatchItem], model: str, output: Path) -> None:
-        self.items = {item.line: item for item in sorted(items, key=lambda item: item.line)}
+    def __init__(
+        self, batch: str, items: list[BatchItem], refused: list[BatchItem], model: str, output: Path
+    ) -> None:
+        self.items = {item.line: item for item in sorted([*items, *refused], key=lambda item: item.line)}
+        self._batch = batch
         self._model = model
         self._output = output
         self._predictions: dict[int, str] = {}
         self._usages: dict[int, Usage] = {}
         self._written = time.monotonic()
+        # An item without a patch has its line too, or a score over the file would rise with each one.
+        for item in {item.id: item for item in [*refused, *items]}.values():
+            self._predict(item, None)
 
-    def record(self, line: int, session: Session, failure: str | None = None) -> BatchItem:
+    def record(
+        self, line: int, session: Session, failure: str | None = None, *, stale: bool = False
+    ) -> BatchItem:
         """Take over what the store says of an item, or else the `failure` that kept it from starting."""
         result = session.result() if session.exists() else None
         update: dict[str, object] = {"status": "refused", "reason": failure}
         if result:
             reason = failure if failure and result.status in UNFINISHED else result.reason
-            update = result.model_dump(include={"session", "status", "verdict"}) | {"reason": reason}
+            update = result.model_dump(include={"session", "status", "verdict"})
+            update |= {"reason": reason, "stale": stale or self.items[line].stale}
             self._usages[line] = result.usage
         item = self.items[line] = self.items[line].model_copy(update=update)
-        offered = result if result and result.status != "rejected" else None
+        self._predict(item, result if result and result.status != "rejected" else None)
+        return item
+
+    def _predict(self, item: BatchItem, offered: SessionResult | None) -> None:
         prediction = {
             "instance_id": item.id,
             "model_name_or_path": self._model,
             "model_patch": (offered and offered.patch) or "",
             **(offered.model_dump(include={"code", "answer"}, exclude_none=True) if offered else {}),
-            **item.model_dump(include={"verdict", "status", "reason", "session"}),
+            **item.model_dump(exclude={"id", "line"}),
+            "batch": self._batch,
         }
-        self._predictions[line] = json.dumps(prediction) + "\n"
-        return item
+        self._predictions[item.line] = json.dumps(prediction) + "\n"
 
     def counts(self) -> dict[str, int]:
         return dict(Counter(standing(item) for item in self.items.values()))
@@ -72,11 +85,23 @@ class Tally:
 
 
 def standing(item: BatchItem) -> str:
-    return item.verdict or item.status
+    return "stale" if item.stale and item.verdict else item.verdict or item.status
 
 
-def check_output(output: Path, source: Path) -> None:
-    if output == source.resolve():
-        raise UsageError(f"--output {output} is the batch file itself")
-    if output.exists() and not output.is_file():
+def check_output(output: Path, batch: str) -> None:
+    """Replace only a file that this batch wrote, and that it can write again."""
+    if not output.exists():
+        return
+    if not output.is_file():
         raise UsageError(f"--output {output} is not a file")
+    try:
+        with output.open("rb") as stream:
+            for row in map(json.loads, stream):
+                if row["batch"] != batch or (row["session"] and not Session(row["session"]).exists()):
+                    raise ValueError(row)
+    except OSError as error:
+        raise UsageError(f"cannot read {output}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise UsageError(
+            f"{output} holds what this batch could not write again; move it, or name another"
+        ) from error

@@ -3,7 +3,7 @@
 import os
 import socket
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,10 +13,11 @@ from ...core.settings import load_settings
 from ...core.stores import DATABASE
 from ...sandbox.backends import close_sandboxes
 from ...tools.repo.checkout import check_out, github_clone, holds
+from ..pool import BatchPool, is_open
 from ..stopping import interruptible
 from ..store import UNFINISHED, Session
 from .items import Item
-from .pool import BatchPool, is_open
+from .variables import Variables
 
 if TYPE_CHECKING:
     from ...agents.state import Request
@@ -35,7 +36,13 @@ class Plan:
     repos: Path | None
     flags: dict[str, object]
     requests_per_minute: float | None
-    variables: dict[str, str] = field(repr=False)
+    variables: Variables
+
+    def path(self, name: str) -> Path:
+        return self.folder / os.path.expanduser(name)
+
+    def root(self, item: Item) -> Path:
+        return self.path(item.repo) if item.repo else self.repo
 
 
 class Failure(NamedTuple):
@@ -45,7 +52,7 @@ class Failure(NamedTuple):
 
 def run_item(plan: Plan, order: tuple[Session, Item]) -> tuple[Session, Failure | None]:
     """What comes of the item is in its session. Only a fault that all items would meet is raised."""
-    os.environ.update(plan.variables)
+    plan.variables.adopt()
     from ...agents.models.faults import describe
     from ..running import stop_models
 
@@ -86,7 +93,9 @@ def _run(plan: Plan, session: Session, item: Item) -> None:
             request = stack.enter_context(here)
         else:
             request = _request(plan, item, tree)
-        run_owned(session, request, pool=BatchPool(plan.batch, session, plan.requests_per_minute))
+        pool = BatchPool(plan.batch, session, plan.requests_per_minute)
+        pool.join()
+        run_owned(session, request, pool=pool)
 
 
 def _request(plan: Plan, item: Item, tree: Path | None) -> "Request":
@@ -94,13 +103,13 @@ def _request(plan: Plan, item: Item, tree: Path | None) -> "Request":
 
     flags = plan.flags | item.model_dump(include={"test", "setup", "law", "python"}, exclude_none=True)
     if item.python and os.sep in item.python:
-        flags["python"] = str(_path(plan, item.python))
+        flags["python"] = str(plan.path(item.python))
     if item.question:
         return requests.ask(item.question, load_settings(None, **flags), date=parse_day(item.date, "date"))
     if item.task and item.function:
         return requests.solve(item.task, item.function, load_settings(None, **flags))
-    root = tree or (_path(plan, item.repo) if item.repo else plan.repo)
-    repro = _path(plan, item.repro) if item.repro else None
+    root = tree or plan.root(item)
+    repro = plan.path(item.repro) if item.repro else None
     return requests.fix(read_issue(None, item.issue), root, load_settings(root, **flags), repro=repro)
 
 
@@ -110,11 +119,7 @@ def _clone(plan: Plan, repo: str | None, commit: str) -> Path:
     if plan.repos:
         names = [repo.replace("/", "__"), repo, repo.rpartition("/")[2]]
         return next(filter(Path.is_dir, (plan.repos / name for name in names)), plan.repos / names[0])
-    if _path(plan, repo).is_dir():
-        return _path(plan, repo)
+    if plan.path(repo).is_dir():
+        return plan.path(repo)
     # Only a full hash means the same in every clone.
     return plan.repo if len(commit) >= 40 and holds(plan.repo, commit) else github_clone(repo, commit)
-
-
-def _path(plan: Plan, name: str) -> Path:
-    return plan.folder / os.path.expanduser(name)

@@ -6,8 +6,10 @@ import time
 
 from support import numbered
 from support.cluster import ray_cluster
+from support.fixing import edit, model
 from support.kills import report, size
 from support.postgres import PASSWORD
+from support.projects import git
 from support.providers import KEY
 from vouchgraph.graphs.store import Session, list_sessions
 
@@ -18,12 +20,20 @@ def test_each_item_has_one_result_equal_to_the_local_one(launch, server, tmp_pat
         {"id": f"issue-{number}", "issue": numbered.issue(number), "repo": str(root)}
         if number % 20 == 15
         else numbered.task(number)
-        for number in range(size(3))
+        for number in range(size(0))
     ]
+    verdicts = ["review" if number % 10 == 9 else "verified" for number in range(len(rows))]
+    if not rows:
+        # The smallest run has SWE-bench rows, whose checkouts die with the node.
+        base = {"repo": str(root), "base_commit": git(root, "rev-parse", "HEAD").strip()}
+        rows = [{"id": name, "issue": numbered.issue(number), **base} for number, name in enumerate("ab")]
+        verdicts = ["review"] * 2
+        server.script = model(edit("", "made\n", "notes.txt"), kit="none")
+        monkeypatch.setenv("VOUCHGRAPH_CANDIDATES", "1")
     file = numbered.batch_file(tmp_path / "items.jsonl", rows)
-    local = launch("batch", file, "--name", "local", "--jobs", 1 + (size(3) > 3)).finish()
+    local = launch("batch", file, "--name", "local", "--jobs", 1 + bool(size(0))).finish()
     calls, midway, killed = itertools.count(), threading.Event(), threading.Event()
-    half, waiting = len(server.requests) // 2, set()
+    half, waiting, answer = len(server.requests) // 2 * bool(size(0)), set(), server.script
 
     def script(request):
         # Both nodes are held in a call, so that the one that dies is surely at work.
@@ -32,7 +42,7 @@ def test_each_item_has_one_result_equal_to_the_local_one(launch, server, tmp_pat
             if len(waiting) == 2:
                 midway.set()
             killed.wait()
-        return numbered.answer(request)
+        return answer(request)
 
     server.script = script
     with ray_cluster(monkeypatch.setenv, nodes=2) as cluster:
@@ -50,9 +60,7 @@ def test_each_item_has_one_result_equal_to_the_local_one(launch, server, tmp_pat
     here, there = (numbered.predictions(command.json["predictions"]) for command in (local, spread))
     assert [row["instance_id"] for row in there] == [row["id"] for row in rows]
     assert [row | {"session": None} for row in there] == [row | {"session": None} for row in here]
-    assert [row["verdict"] for row in there] == [
-        "failed" if n % 10 == 9 else "verified" for n in range(len(rows))
-    ]
+    assert [row["verdict"] for row in there] == verdicts
     assert sorted(one.id for one in list_sessions()) == sorted(row["session"] for row in [*here, *there])
     assert spread.json["usage"] == local.json["usage"]
     starts = [sum(event.node == "session" for event in Session(row["session"]).events()) for row in there]

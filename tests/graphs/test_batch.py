@@ -9,8 +9,8 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from support import numbered
-from support.fixing import FILES, ISSUE, edit, model
-from support.projects import commit, git, run_json
+from support.fixing import FILES, ISSUE, REPRODUCER, edit, model
+from support.projects import commit, git, run_json, write
 from support.providers import MODELS, Fail, Say
 from support.sessions import stored
 from vouchgraph.agents.models import open_model
@@ -18,7 +18,8 @@ from vouchgraph.core.errors import BatchCapError, UsageError
 from vouchgraph.core.settings import Settings
 from vouchgraph.graphs.batch import items
 from vouchgraph.graphs.batch import run as driver
-from vouchgraph.graphs.batch.pool import BatchPool, open_batch
+from vouchgraph.graphs.batch.variables import Variables
+from vouchgraph.graphs.pool import BatchPool, open_batch
 
 ROWS = [
     {"id": "перший", "issue": "one\u2028two"},
@@ -105,7 +106,8 @@ def test_bad_items_cost_only_themselves_and_a_second_run_repeats_nothing(batch, 
     assert (status, statuses(first)) == (1, ["refused"] * 3 + ["verified", "refused"])
     causes = ["not JSON", "did you mean 'repo'", "nowhere is not a folder", "", "line 4 has the same id"]
     assert all(cause in item["reason"] for cause, item in zip(causes, first["items"], strict=True))
-    gone, solved = numbered.predictions(tmp_path / "out.jsonl")
+    torn, typo, gone, solved = numbered.predictions(tmp_path / "out.jsonl")
+    assert [(row["instance_id"], row["model_patch"]) for row in (torn, typo)] == [("1", ""), ("typo", "")]
     assert (gone["instance_id"], gone["model_patch"], "x + 1\n" in solved["code"]) == ("gone", "", True)
     assert (second["earlier"], second["usage"], len(server.requests)) == (1, first["usage"], asked)
     assert batch(rows, "-o", tmp_path / "items.jsonl")[0] == batch(rows, "-o", tmp_path / "no/out")[0] == 2
@@ -151,6 +153,7 @@ def test_the_cap_is_for_the_whole_batch_and_a_higher_one_goes_on(batch, server):
     rows = [numbered.task(number) for number in range(3)]
 
     status, first = batch(rows, "--max-tokens-total", 36_000)
+    assert "the batch's --max-tokens-total" in run_json("resume", first["items"][1]["session"])[1]["error"]
     _, second = batch(rows[:2])
 
     assert (status, statuses(first)) == (1, ["verified", "interrupted", "pending"])
@@ -158,6 +161,7 @@ def test_the_cap_is_for_the_whole_batch_and_a_higher_one_goes_on(batch, server):
     assert "--max-tokens-total 36000" in first["stopped"]
     assert (statuses(second), second["usage"]["calls"]) == (["verified"] * 2, len(server.requests))
     assert run_json("sessions", "prune", "--older-than", 0)[1]["freed_bytes"] > 0
+    assert statuses(batch(rows[:1], "--max-tokens-total", 36_000)[1]) == ["interrupted"]
 
 
 def test_a_provider_that_is_down_stops_the_batch(batch, server):
@@ -190,3 +194,55 @@ def test_sessions_that_call_at_once_keep_one_cap_and_one_rate(server):
     assert [round(pool.next_turn() / 600) for pool in (one, other, one)] == [0, 1, 2]
     one.hold_off(6000)
     assert round(other.next_turn() / 600) == 10
+    open_batch("b")
+    assert other.next_turn() == 0
+
+
+def test_an_earlier_result_counts_only_for_what_it_was_run_on(batch, server, project, tmp_path):
+    server.script = lambda request: "I cannot tell."
+    rows, flags = (
+        [{"issue": ISSUE, "repro": "r.py"}],
+        ["--repo", project, "-n", 1, "-o", project / "out.jsonl"],
+    )
+    write(tmp_path, {"r.py": REPRODUCER})
+    first, again = batch(rows, *flags)[1], batch(rows, *flags)[1]
+    write(project, {"calc.py": f"{FILES['calc.py']}# edited\n"})
+    stale = batch(rows, *flags)[1]
+    write(tmp_path, {"r.py": f"{REPRODUCER}# edited\n"})
+    afresh = batch(rows, *flags)[1]
+
+    assert [(one["earlier"], *one["counts"]) for one in (first, again, stale, afresh)] == [
+        (0, "failed"),
+        (1, "failed"),
+        (1, "stale"),
+        (0, "failed"),
+    ]
+    kept = (project / "out.jsonl").read_text()
+    assert "could not write again" in batch(rows, *flags, "--name", "other")[1]["error"]
+    run_json("sessions", "prune", "--older-than", 0, "--waiting")
+    assert (batch(rows, *flags)[0], (project / "out.jsonl").read_text()) == (2, kept)
+
+
+def test_teammates_share_a_batch_only_by_its_name(batch, team, server, tmp_path, monkeypatch):
+    server.script, ids = lambda request: Fail(401), []
+    for teammate in ("one", "other"):
+        monkeypatch.setenv("VOUCHGRAPH_HOME", str(tmp_path / teammate))
+        ids.append([batch([numbered.task(1)], *name)[1]["batch"] for name in ([], ["--name", "ours"])])
+
+    assert [ours == theirs for ours, theirs in zip(*ids, strict=True)] == [False, True]
+
+
+def test_a_node_gets_only_the_keys_in_use_and_names_no_endpoint_of_its_own(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"OPENAI_API_KEY": "mine", "AWS_SECRET_ACCESS_KEY": "unused"})
+    variables = Variables.needed(Settings(model="openai:x"))
+    node = {
+        "OPENAI_BASE_URL": "theirs",
+        "VOUCHGRAPH_SANDBOX": "e2b",
+        "VOUCHGRAPH_HOME": "/srv",
+        "PATH": "/bin",
+    }
+    monkeypatch.setattr(os, "environ", node)
+
+    variables.adopt()
+
+    assert node == {"OPENAI_API_KEY": "mine", "VOUCHGRAPH_HOME": "/srv", "PATH": "/bin"}

@@ -13,6 +13,7 @@ from support.projects import commit, run, run_json, write
 from support.sessions import stored, stored_patch
 from vouchgraph.core.errors import UsageError
 from vouchgraph.core.home import home
+from vouchgraph.graphs.folders import copy_lock
 from vouchgraph.graphs.store import Session, count_sessions, list_sessions, tally_sessions
 from vouchgraph.tools.repo.blobs import BLOBS
 from vouchgraph.tools.repo.snapshot import Snapshot, take_snapshot
@@ -119,13 +120,16 @@ def test_prune_frees_files_but_none_that_are_in_use(tmp_path, monkeypatch):
         _, local = stored_patch(tmp_path / "local", {"l.txt": "l\n"}, {"l.txt": b"m\n"}, status="waiting")
     slots = write(home("workspaces", "project"), {"0/tree/busy": "x", "1/tree/idle": noise})
 
-    with FileLock(slots / "0.lock"):
+    copies = write(home("copies"), {"busy/project/a": "x", "left/project/a": "x"})
+
+    with FileLock(slots / "0.lock"), copy_lock("busy"):
         _, pruned = run_json("sessions", "prune", "--older-than", 0)
 
     with BLOBS.open() as db:
         assert db.run("SELECT id FROM blobs WHERE length(data) > 9999") == []
     assert pruned["freed_bytes"] >= 2**20 * (1 if "VOUCHGRAPH_DATABASE" in os.environ else 2)
     assert [path.relative_to(slots) for path in slots.glob("*/tree/*")] == [Path("0/tree/busy")]
+    assert [copy.name for copy in copies.iterdir()] == ["busy"]
     assert take_snapshot(root).read("big.bin") == noise
     monkeypatch.delenv("VOUCHGRAPH_DATABASE", raising=False)
     assert dict(Snapshot.load(voting.id).read_many(voting.entries)) == {"a.txt": b"a\n", "own.txt": b"own\n"}

@@ -10,9 +10,10 @@ from support.fixing import fix, make_project, model
 from support.postgres import PASSWORD
 from support.projects import run, run_json, write
 from support.providers import Fail
-from support.sessions import stored
+from support.sessions import stored, stored_patch
 from vouchgraph.core.errors import VouchError
 from vouchgraph.core.postgres import Server
+from vouchgraph.tools.repo.snapshot import Snapshot, take_snapshot
 
 
 def test_a_teammate_resumes_reviews_and_applies(team, postgres, project, server, tmp_path, monkeypatch):
@@ -62,6 +63,20 @@ def test_an_owner_that_is_cut_off_can_write_nothing_more(team, postgres):
     assert (session.events(), session.result().status) == ([], "running")
     assert "in use" in run_json("resume", session.id)[1]["error"]
     release()
+
+
+def test_tracked_keys_stay_on_their_machine(team, tmp_path, monkeypatch):
+    keys = {".env": "KEY=1\n", "tests/.env": "KEY=2\n", "account.json": '"-----BEGIN PRIVATE KEY-----"'}
+    others = {"a.txt": "a\n", "tests/server.key": "made for tests\n", "__init__.py": "", ".env.local": ""}
+    root, session = stored_patch(tmp_path / "project", keys | others, {"a.txt": b"b\n"})
+    taken = take_snapshot(root)
+    assert Snapshot.load(taken.id) == taken
+
+    monkeypatch.setenv("VOUCHGRAPH_HOME", str(tmp_path / "elsewhere"))
+    fetched = Snapshot.load(taken.id)
+
+    assert (fetched.withheld, fetched.entries.keys()) == (set(keys), others.keys())
+    assert run_json("apply", session)[0] == 0
 
 
 def test_a_newer_format_is_refused(team, postgres):

@@ -24,6 +24,7 @@ OFFLINE = {
     "RAY_USAGE_STATS_REPORT_URL": "nowhere",
     # Otherwise Ray finds its own address by aiming a socket at a public one, and listens there.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_worker_niceness": "0",
     "RAY_worker_register_timeout_seconds": "600",
     "RAY_enable_metrics_collection": "false",
 }

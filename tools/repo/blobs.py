@@ -1,16 +1,17 @@
 """The files of snapshots, by content. They are read here, and copied to and from a team's database.
 
-A snapshot is the blob that lists its files. Where that blob is, all those that it lists are too.
+A snapshot is the blob that lists its files. Where that blob is, so are all that it lists, but for keys.
 """
 
 import hashlib
 import json
 import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from ...core.errors import VouchError
 from ...core.stores import Database, Store, marks, server
+from .keys import START_BYTES, stays_here
 
 _FORMAT_1 = """
 CREATE TABLE blobs (id TEXT PRIMARY KEY, data BLOB NOT NULL);
@@ -58,20 +59,22 @@ def release(snapshot: str) -> None:
 
 
 def share(snapshot: str) -> None:
-    """Copy a snapshot to the team's database, if there is one."""
+    """Copy a snapshot to the team's database, if there is one, without its files of keys."""
     if server():
         with BLOBS.open_local() as local, BLOBS.open() as shared:
             shared.exclude("blobs", shared=True)
             _copy(snapshot, local, shared)
 
 
-def fetch(snapshot: str) -> None:
-    """Copy a snapshot from the team's database, if there is one and this machine lacks it."""
-    if server():
-        with BLOBS.open_local() as local, BLOBS.open() as shared:
-            local.exclude("blobs")
-            _copy(snapshot, shared, local)
-            lease(local, snapshot)
+def fetch(snapshot: str) -> set[str]:
+    """Copy a snapshot from the team's database, if there is one. Return the blobs that stayed elsewhere."""
+    if not server():
+        return set()
+    with BLOBS.open_local() as local, BLOBS.open() as shared:
+        local.exclude("blobs")
+        _copy(snapshot, shared, local)
+        lease(local, snapshot)
+        return {blob for part in _parts(_listed(local, snapshot)) for blob in _absent(local, part)}
 
 
 def sweep(db: Database, named: Callable[[], Iterable[str]]) -> int:
@@ -93,18 +96,36 @@ def _has(db: Database, blob: str) -> bool:
     return bool(db.run("SELECT 1 FROM blobs WHERE id = ?", blob))
 
 
-def _listed(db: Database, snapshot: str) -> set[str]:
-    return {blob for blob, _ in json.loads(get(db, snapshot))[0].values()}
+def _listed(db: Database, snapshot: str) -> dict[str, list[str]]:
+    """Each blob of a snapshot, with the paths that have it."""
+    paths: dict[str, list[str]] = {}
+    for path, (blob, _) in json.loads(get(db, snapshot))[0].items():
+        paths.setdefault(blob, []).append(path)
+    return paths
+
+
+def _parts(blobs: Iterable[str]) -> Iterator[list[str]]:
+    # In one order, or two machines that send the same files could each wait for the other.
+    ordered = sorted(blobs)
+    return (ordered[start : start + 64] for start in range(0, len(ordered), 64))
+
+
+def _absent(db: Database, blobs: Collection[str]) -> set[str]:
+    return set(blobs) - {
+        blob for (blob,) in db.run(f"SELECT id FROM blobs WHERE id IN {marks(blobs)}", *blobs)
+    }
 
 
 def _copy(snapshot: str, source: Database, target: Database) -> None:
     if _has(target, snapshot):
         return
-    # In one order, or two machines that send the same files could each wait for the other.
-    wanted = sorted({*_listed(source, snapshot), snapshot})
-    for start in range(0, len(wanted), 64):
-        some = set(wanted[start : start + 64])
-        some -= {blob for (blob,) in target.run(f"SELECT id FROM blobs WHERE id IN {marks(some)}", *some)}
-        target.run_many(
-            _INSERT, sorted(source.run(f"SELECT id, data FROM blobs WHERE id IN {marks(some)}", *some))
-        )
+    paths = _listed(source, snapshot)
+
+    def may_leave(blob: str, packed: bytes) -> bool:
+        start = zlib.decompressobj().decompress(packed, START_BYTES)
+        return blob == snapshot or not all(stays_here(path, start) for path in paths[blob])
+
+    for part in _parts({*paths, snapshot}):
+        some = _absent(target, part)
+        rows = source.run(f"SELECT id, data FROM blobs WHERE id IN {marks(some)}", *some)
+        target.run_many(_INSERT, sorted(row for row in rows if may_leave(*row)))

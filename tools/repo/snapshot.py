@@ -33,7 +33,8 @@ class Entry(NamedTuple):
 class Snapshot:
     """Paths are relative and use `/`. A link's content is its target, always inside the project.
 
-    `withheld` names what is there but was left out: links that lead outside, and files over the limit.
+    `withheld` names what is there but was left out: links that lead outside, files over the limit, and
+    keys that stayed on the machine where it was taken.
     """
 
     id: str
@@ -42,10 +43,11 @@ class Snapshot:
 
     @classmethod
     def load(cls, snapshot_id: str) -> "Snapshot":
-        fetch(snapshot_id)
+        absent = fetch(snapshot_id)
         with BLOBS.open_local() as db:
             listing, withheld = json.loads(get(db, snapshot_id))
-        return cls(snapshot_id, {path: Entry(*entry) for path, entry in listing.items()}, frozenset(withheld))
+        entries = {path: Entry(*entry) for path, entry in listing.items() if entry[0] not in absent}
+        return cls(snapshot_id, entries, frozenset([*withheld, *listing.keys() - entries.keys()]))
 
     def read(self, path: str, changes: Changes | None = None) -> bytes | None:
         """Return a file's content with `changes` on top, or None if there is no such file."""

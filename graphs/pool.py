@@ -4,13 +4,25 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...core.stores import Database, taken
-from ..store import SESSIONS, Session
+from ..core.stores import Database, taken
+from .store import SESSIONS, Session
 
 
 def open_batch(batch: str) -> None:
     with SESSIONS.open() as db:
         db.run("INSERT INTO paces (batch, next_call) VALUES (?, 0) ON CONFLICT DO NOTHING", batch)
+        sessions = [name for (name,) in db.run("SELECT session FROM spending WHERE batch = ?", batch)]
+        running = {name for (name,) in db.run("SELECT id FROM sessions WHERE status = 'running'")}
+        # Turns that a stopped run has booked would hold this one up.
+        if not taken(running.intersection(sessions)):
+            db.run("UPDATE paces SET next_call = 0 WHERE batch = ?", batch)
+
+
+def pool_of(session: Session) -> "BatchPool | None":
+    """An item spends its batch's budget also when it is resumed or guided by itself."""
+    with SESSIONS.open() as db:
+        rows = db.run("SELECT batch FROM spending WHERE session = ?", session.id)
+    return BatchPool(rows[0][0], session, None) if rows else None
 
 
 def is_open(batch: str) -> bool:
@@ -23,6 +35,14 @@ class BatchPool:
     batch: str
     session: Session
     requests_per_minute: float | None
+
+    def join(self) -> None:
+        query = """
+            INSERT INTO spending (session, batch, input_tokens, output_tokens, calling) VALUES (?, ?, 0, 0, 0)
+            ON CONFLICT DO NOTHING
+        """
+        with self.session.writing() as db:
+            db.run(query, self.session.id, self.batch)
 
     @contextmanager
     def account(self) -> Generator["_Account"]:
