@@ -18,7 +18,8 @@ from .state import Request
 _MATERIAL, _LOCAL_MATERIAL, _SHORTEST_EXCERPT = 24_000, 4000, 150
 # The embedded model reads Korean and Ukrainian nearly a byte a token, and loses its way in a long prompt.
 # It sees only the titles of a few provisions, and its answer is begun for it.
-_SMALL_PROVISIONS, _SMALL_ANSWER = 3, 80
+# In those languages it has lost its way if it has not ended within a line.
+_SMALL_PROVISIONS, _SMALL_ANSWER, _SMALL_LINE = 3, 240, 80
 _OPENINGS = {"kr": "이 질문에 적용되는 조문은", "ua": "Це питання регулює", "us": "This is governed by"}
 
 
@@ -99,9 +100,8 @@ def _reply(model: Model, name: str, messages: list[BaseMessage], opening: str = 
     """The key holds the prompt's digest, so that one journal can serve many questions."""
     key = f"{name}/{digest(repr([message.text for message in messages]).encode())[:16]}"
     if model.name == EMBEDDED:
-        reply = model.ask(
-            key, messages, temperature=0.3, max_tokens=_SMALL_ANSWER, prefill=opening, stop=["\n"]
-        )
+        most = _SMALL_ANSWER if opening == _OPENINGS["us"] else _SMALL_LINE
+        reply = model.ask(key, messages, temperature=0.3, max_tokens=most, prefill=opening, stop=["\n"])
     else:
         reply = model.ask(key, messages, temperature=0.3, max_tokens=1024 if model.embedded else 8192)
     if reply.lost:
