@@ -34,7 +34,7 @@ def batch_id(file: Path, items: Mapping[int, Item], name: str, settings: Setting
 
 
 def sessions_of(plan: Plan, items: Mapping[int, Item]) -> dict[Session, int]:
-    """An item keeps its session when lines are added or moved, and gets another when it or its repro is edited."""
+    """An item keeps its session when lines move, and gets another when it or its repro is edited."""
     copies = Counter[Item]()
     lines: dict[Session, int] = {}
     for line, item in items.items():

@@ -68,6 +68,34 @@ def test_fix_and_resume(launch, server, tmp_path):
     report("fix", **figures, calls_cut_short=len(server.requests) - counts["calls stored"])
 
 
+def test_among_the_calls(launch, server, tmp_path):
+    """Few random moments fall here, since the stand-in answers so quickly."""
+    rng, counts, answered = random.Random(6), Counter(), []
+
+    def script(request):
+        time.sleep(rng.uniform(0, 1))
+        answered.append(request)
+        return numbered.answer(request)
+
+    server.script = script
+    for number in range(0, size(1) * 10, 10):
+        command = launch("solve", numbered.task_file(tmp_path, number), "--function", "shift")
+        while command.process.is_alive() and len(server.requests) == len(answered):
+            time.sleep(0.01)
+        counts["kills"] += command.kill_after(rng.uniform(0, 1))
+        session = Session(list_sessions(limit=1)[0].id)
+        journal = session.calls()
+        result = launch("resume", session.id).finish().json
+
+        assert (result["verdict"], session.calls()[: len(journal)]) == ("verified", journal)
+        again = sum(numbered.number_of(request) == number for request in server.requests) - 3
+        assert again <= 3 - len(journal)
+        counts.update({"stored before the kill": len(journal), "made again": again})
+        while len(answered) < len(server.requests):
+            time.sleep(0.01)
+    report("among the calls", **counts)
+
+
 def test_apply_and_undo(launch, tmp_path):
     rng, counts = random.Random(2), Counter()
     root, session = stored_patch(tmp_path / "project", BEFORE, CHANGES)
