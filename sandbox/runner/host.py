@@ -100,20 +100,23 @@ def run_batches(
 
 def _run_all(sandbox: Sandbox, base: Command, jobs: Sequence[_Job], options: Mapping[str, Any]) -> list[Run]:
     runs: list[Run] = []
-    ahead = len(jobs)
+    ahead = most = len(jobs)
     while waiting := jobs[len(runs) : len(runs) + ahead]:
         done = _launch(sandbox, base, waiting, options)
         _, ready, printed = done.stdout.partition("\x1eready\x1e")
         if not ready:
             cause = done.stderr.strip().splitlines()[-1:] or [f"exit status {done.exit_code}"]
             raise SandboxError(f"Python did not start in the sandbox: {cause[0]}")
+        if printed == "unfenced" and len(waiting) > 1:
+            ahead = most = 1
+            continue
         *records, rest = printed.split("\x1e")
         runs += [_read(record, len(calls)) for record, (_, calls) in zip(records, waiting, strict=False)]
         if len(records) < len(waiting) and not (records and rest == "retired"):
             ending = Outcome("timeout") if done.timed_out else Outcome("crashed", message="ended its sandbox")
             runs.append(_unloaded(ending, len(waiting[len(records)][1])))
         # Where zygotes end early, sending every remaining program each time would take quadratic time.
-        ahead = 4 * len(records) + 16
+        ahead = min(most, 4 * len(records) + 16)
     return runs
 
 
@@ -128,7 +131,7 @@ def _launch(sandbox: Sandbox, base: Command, jobs: Sequence[_Job], options: Mapp
     seconds = 60 + 2 * (len(jobs) * base.limits.seconds + steps * (options["seconds"] + 0.2))
     command = replace(
         base,
-        argv=[*base.argv, "-c", _START, json.dumps(options), str(_GUEST)],
+        argv=[*base.argv, "-c", _START, json.dumps({**options, "several": len(jobs) > 1}), str(_GUEST)],
         readable=[*base.readable, _GUEST],
         env={"PYTHONHASHSEED": "0", **base.env},
         stdin=b"".join(frames),

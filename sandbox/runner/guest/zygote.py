@@ -33,6 +33,7 @@ class Zygote:
         self.seconds: float = options["seconds"]
         self.load_seconds: float = options["load_seconds"]
         self.max_timeouts: int = options["max_timeouts"]
+        self.several: bool = options["several"]
         self.watcher = Watcher(options["watch"]) if options["watch"] else None
         self.output = Output() if options["printed"] else None
         self.slate = Slate(options["most_calls"])
@@ -56,9 +57,13 @@ class Zygote:
 
     def serve(self) -> None:
         fence, slate, calls = self.fence, self.slate, b""
+        self._send(SEPARATOR + b"ready" + SEPARATOR)
+        if self.several and not fence:
+            # Through /proc, the first program could read the others and write their records.
+            self._send(b"unfenced")
+            return
         forker = Forker(self._load, fence, (self.requests, self.records))
         requests = open(self.requests, "rb")  # noqa: SIM115
-        self._send(SEPARATOR + b"ready" + SEPARATOR)
         for header in iter(lambda: requests.read(11), b""):
             text = requests.read(int(header[1:])).decode("utf-8", "surrogatepass")
             if header[:1] == b"C":

@@ -166,11 +166,29 @@ def test_a_program_that_is_long_or_hard_to_compile_harms_no_other(run):
     assert runs[1].outcomes[0].status in ("MemoryError", "RecursionError")
 
 
-def test_without_a_fence_each_program_has_a_sandbox_of_its_own(run, monkeypatch):
-    unfenced = host._START.replace(
+@pytest.fixture
+def unfenced(monkeypatch):
+    start = host._START.replace(
         "from _guest", "import _guest.fence as f; f.build_fence = lambda _: None; from _guest"
     )
-    monkeypatch.setattr(host, "_START", unfenced)
+    monkeypatch.setattr(host, "_START", start)
+
+
+def test_without_a_fence_a_candidate_cannot_write_the_records_of_others(run, unfenced):
+    forger = r"""
+        import contextlib, os, sys
+        frame = sys._getframe()
+        while not hasattr(frame.f_locals.get('self'), 'records'):
+            frame = frame.f_back
+        zygote = open(f'/proc/{os.getppid()}/stat').read().split()[3]
+        with contextlib.suppress(OSError):
+            with open(f'/proc/{zygote}/fd/{frame.f_locals["self"].records}', 'wb') as stream:
+                stream.write(b'0["ok","7","",""]\n0["ok","7","",""]\nR\x1e' * 3)
+    """
+    assert [one.outcomes for one in run([forger, GOOD, GOOD])[1:]] == [RIGHT] * 2
+
+
+def test_without_a_fence_each_program_has_a_sandbox_of_its_own(run, unfenced):
     killer = on_first_input("os.kill(os.getppid(), signal.SIGKILL); time.sleep(9)")
     first, killed, last = run([GOOD, killer, GOOD])
     assert (first.outcomes, killed.outcomes[0].status, last.outcomes) == (RIGHT, "crashed", RIGHT)
