@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from ...core.errors import UsageError
 from ...core.results.base import Record
 from ..swebench.instances import Base
-from ..swebench.recipes import RECIPES
 from ..vote.data import read_records
 
 Split = Literal["report", "dev"]
@@ -17,6 +16,7 @@ Split = Literal["report", "dev"]
 # Fixed before any run. The judge is tuned on the other mixed issues alone.
 _SEED = 0
 _REPORTED = 60
+_REPOS = ("django/django", "sympy/sympy")
 
 
 class Task(Record):
@@ -37,7 +37,7 @@ def load_pools(data: Path, split: Split) -> list[Pool]:
     mixed: dict[str, Pool] = {}
     try:
         issues = read_records(data / "verified.jsonl.gz")
-        bases = {row["instance_id"]: Base.model_validate(row) for row in issues if row["repo"] in RECIPES}
+        bases = {row["instance_id"]: Base.model_validate(row) for row in issues if row["repo"] in _REPOS}
         for row in read_records(data / "patch_pools.jsonl.gz"):
             named = {f"{number}.diff": one for number, one in enumerate(row["candidates"], 1)}
             right = {name: one["resolved"] for name, one in named.items()}
