@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from ...core.errors import UsageError, VouchError
 from ...core.results.base import Record
-from ...core.results.session import Decision
+from ...core.results.session import Decision, SessionResult
 from ...graphs import background
 from ...graphs.store import Session, count_sessions
 from ...graphs.trace import read_exchange
@@ -77,13 +77,14 @@ def session_page(request: Request, session: Found, seen: Seen = "") -> Response:
 
     def draw() -> bytes:
         values = session_values(session)
-        waiting = count_sessions(waiting=True)
+        result = values["result"]
         return render(
             "session",
             **values,
             base=request.app.state.base,
-            nav="review" if values["result"].status == "waiting" else "sessions",
-            pool=waiting,
+            nav="review" if result.status == "waiting" else "sessions",
+            pool=count_sessions(waiting=True),
+            subject=_subject(result),
             revision=revision,
             can_cancel=background.is_running(session),
         )
@@ -123,6 +124,11 @@ def _revision(session: Session) -> str:
     # A checkpoint is written without an event, so a running session is also drawn anew now and then.
     tick = time.time() // _REDRAW_SECONDS if session.summary().status == "running" else 0
     return _digest(f"{session.revision()} {tick}".encode())
+
+
+def _subject(result: SessionResult) -> str:
+    """What a decision would be about; nothing while the session has no verdict."""
+    return _digest(repr((result.winner, result.candidates)).encode()) if result.verdict else ""
 
 
 def _digest(data: bytes) -> str:

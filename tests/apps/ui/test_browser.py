@@ -64,6 +64,15 @@ def test_browsing_by_keyboard_in_a_narrow_dark_window_and_from_a_file(page, url,
     page.keyboard.press("Enter")
     page.wait_for_url(f"**/sessions/{session.id}")
 
+    # A result that is replaced under the open page cannot be accepted unseen.
+    page.locator("#do-accept").focus()
+    session.save(session.result().model_copy(update={"winner": "c2", "reason": "another round"}))
+    expect(page.get_by_role("alert")).to_contain_text("The result has changed")
+    expect(page.locator("#do-accept")).not_to_be_focused()
+    page.locator("#do-accept").press("Enter")
+    assert page.locator(".acting").count() == 0
+    page.get_by_role("button", name="Understood").click()
+
     assert run("show", session.id, "--html", tmp_path / "shared.html").exit_code == 0
     for address in (page.url, (tmp_path / "shared.html").as_uri()):
         page.goto(address)
@@ -142,6 +151,6 @@ def test_watching_a_session_live_then_guiding_picking_and_applying(page, url, se
     expect(page.locator("#actions")).to_contain_text("Applied")
     assert (project / "calc.py").read_text().split("\n")[4] == picked
     page.get_by_role("button", name="Undo the patch").click()
-    expect(page.locator("#actions")).to_contain_text("Ready to apply")
+    expect(page.locator("#actions")).to_contain_text("not verified")
     assert (project / "calc.py").read_text() == BUGGY
     assert [one.status for one in list_sessions()] == ["accepted"]
