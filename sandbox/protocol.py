@@ -1,6 +1,6 @@
 """The one contract that every back end keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -22,7 +22,8 @@ class Command:
     """A program to run in `workspace`. Paths are the same inside the sandbox as outside.
 
     It reads the system and `readable`, and writes `workspace`, `writable` and a private temporary
-    folder (`TMPDIR` and `HOME`). Its environment is a minimal one plus `env`.
+    folder (`TMPDIR` and `HOME`). Its environment is a minimal one plus `env`. A remote back end
+    leaves behind each file of `readable` whose name `is_secret`.
     """
 
     argv: Sequence[str]
@@ -32,6 +33,7 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict[str, str])
     stdin: bytes = b""
     limits: Limits = Limits()
+    is_secret: Callable[[str], bool] | None = None
 
 
 @dataclass(frozen=True)

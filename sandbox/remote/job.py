@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import stat
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from ...core.errors import SandboxError
 from ..interpreter import is_part_of_python
 from ..protocol import Command
 from ..system import PATH, environment, readable_paths, system_paths, writable_paths
-from .transfer import is_below
+from .transfer import is_below, travels
 
 _WINDOWS = os.name == "nt"
 _PROGRAM = re.compile(r"(?:(?P<python>(?:python|pypy)[\d.]*t?)|(?P<node>node))(?:\.exe)?", re.IGNORECASE)
@@ -57,6 +58,13 @@ class Job:
     @property
     def roots(self) -> set[str]:
         return set(self.mounts.values())
+
+    def sends(self, name: str, info: os.stat_result) -> bool:
+        is_secret = self.command.is_secret
+        if is_secret and stat.S_ISREG(info.st_mode) and not is_below(name, self.writable):
+            # Only the file's own name counts: the folders above a root may be called anything.
+            return name in self.mounts or not is_secret(name.rpartition("/")[2])
+        return travels(info)
 
     def note(self, programs: Mapping[str, str]) -> dict[str, Any]:
         """What the agent reads. `programs` has the template's `python` and `node`."""

@@ -102,7 +102,7 @@ class Machine:
     def _outgoing(self, job: Job) -> bytes:
         try:
             found = transfer.scan(job.roots, outside)
-            found = {name: info for name, info in found.items() if transfer.travels(info)}
+            found = {name: info for name, info in found.items() if job.sends(name, info)}
             changed = transfer.differing(self._known, found)
             if transfer.weight(changed) > transfer.MAX_PARCEL_BYTES:
                 raise UsageError(

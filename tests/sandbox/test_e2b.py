@@ -78,8 +78,11 @@ def test_a_vote_on_patches(service, tmp_path):
 
 
 def test_a_whole_fix_and_no_secret_travels(service, tmp_path, monkeypatch):
-    files = {".gitignore": ".env\n", "config/secrets.json": SECRET, "tests/data/server.key": "made for tests"}
-    root = write(fixing.make_project(tmp_path / "project", files), {".env": SECRET})
+    files = {".gitignore": ".env\nnode_modules/\n", "tests/data/server.key": "made for tests"}
+    files |= dict.fromkeys(["config/secrets.json", "tests/credentials.json"], SECRET)
+    files["service-account.json"] = f"-----BEGIN PRIVATE KEY-----{SECRET}"
+    ignored = {".env": SECRET, "node_modules/a/.npmrc": SECRET, "node_modules/a/index.js": "a package"}
+    root = write(fixing.make_project(tmp_path / "project", files), ignored)
     ill_typed = fixing.returning("high if high else 'none'")
     mended = fixing.edit("high if high else 'none'", "high")
     with stand_in(fixing.model(ill_typed, fixing.RIGHT, repairs=[mended]), monkeypatch.setenv):
@@ -91,6 +94,7 @@ def test_a_whole_fix_and_no_secret_travels(service, tmp_path, monkeypatch):
     assert service.endings == [None]
     sent = b"".join(parcels(service))
     assert b"made for tests" in sent
+    assert b"a package" in sent
     assert b"run_mypy.py" in sent
     for secret in (SECRET, KEY, os.environ["OPENAI_API_KEY"]):
         assert secret.encode() not in sent

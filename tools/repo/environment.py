@@ -47,16 +47,21 @@ def find_environment(
         if f"{folder}/__init__.py" not in files
         and any(path.startswith(f"{folder}/") and path.endswith(".py") for path in files)
     ]
-    layouts += _installed_copies(root, files, interpreter)
+    elsewhere = [folder for folder in installed if not folder.is_relative_to(root)]
+    packages = _top_packages(files)
+    layouts += _installed_copies(root, packages, [*interpreter.site_packages, *elsewhere])
+    # Another checkout of this project may be a later one, with the fix in it.
+    ours = {package.name for package in packages if package.parent.as_posix() in (*layouts, ".")}
+    ours |= {path for path in files if "/" not in path}
     # Of another project that is installed in editable mode, only the code: its folder may hold keys.
     # An environment that came with the repository has no say in what else can be read.
     shipped = any(path.endswith(".pth") and "site-packages" in path for path in files)
     siblings = [
         path
-        for folder in installed
-        if not folder.is_relative_to(root) and not (shipped or remote) and _is_project(folder)
+        for folder in elsewhere
+        if not (shipped or remote) and _is_project(folder)
         for path in (*folder.glob("*.py"), *(init.parent for init in folder.glob("*/__init__.py")))
-        if not root.is_relative_to(path) and not path.is_symlink()
+        if not root.is_relative_to(path) and not path.is_symlink() and path.name not in ours
     ]
     ignored = [path for path in list_ignored(root) if (root / path).resolve() == root / path]
     linked = [path[:-1] for path in ignored if path.endswith("node_modules/")]
@@ -110,14 +115,18 @@ def _virtual_environments(root: Path) -> Iterator[Path]:
     yield from (Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name))
 
 
-def _installed_copies(root: Path, files: Collection[str], interpreter: Interpreter) -> list[str]:
-    """The folders of the project's packages that are also installed, where the copy would run instead."""
+def _top_packages(files: Collection[str]) -> set[Path]:
     packages = {Path(path).parent for path in files if path.endswith("/__init__.py")}
+    return {package for package in packages if packages.isdisjoint(package.parents)}
+
+
+def _installed_copies(root: Path, packages: Collection[Path], sites: Collection[Path]) -> list[str]:
+    """The folders of the project's packages that are also installed, where the copy would run instead."""
     return sorted(
         package.parent.as_posix()
         for package in packages
-        if packages.isdisjoint(package.parents) and not _NOT_OURS.search(f"{package.parent}/")
-        if any((site / package.name).is_dir() for site in interpreter.site_packages)
+        if not _NOT_OURS.search(f"{package.parent.as_posix()}/")
+        if any((site / package.name).is_dir() for site in sites)
         if _is_project(root / package.parent)
     )
 

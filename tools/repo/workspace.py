@@ -17,11 +17,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...core.errors import VouchError
-from ...core.home import home, project_key
+from ...core.home import home, project_key, require_room
 from ...sandbox.protocol import Command, Completed, Limits
 from ...sandbox.remote.job import inside
 from ...sandbox.runner import CORES
-from .files import is_secret, looks_like_test
+from .files import is_secret
+from .keys import START_BYTES, stays_here
 from .mirror import empty, mirror
 from .project import Project
 from .snapshot import Changes
@@ -34,6 +35,7 @@ _WITH_SETUP = (
     '|| { echo "--setup failed:" >&2; cat "$TMPDIR/setup.log" >&2; exit 125; }; exec "$@"'
 )
 _running = threading.BoundedSemaphore(PARALLEL)
+_holds_keys: dict[tuple[str, str], bool] = {}
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Workspace:
             writable=[self.scratch, *writable],
             env={**variables, **(env or {})},
             limits=Limits(seconds=seconds),
+            is_secret=is_secret,
         )
 
     def run(self, argv: Sequence[str], seconds: float) -> Completed:
@@ -125,12 +128,16 @@ def workspace(project: Project, changes: Changes | None = None) -> Generator[Wor
         except OSError as error:
             raise VouchError(f"cannot prepare a workspace in {slot}: {error}") from error
         yield Workspace(project, slot / "tree", slot / "scratch")
+        require_room(slot)
 
 
 def _kept_at_home(project: Project) -> list[str]:
-    """Tracked files of keys go to no remote sandbox. Those among the tests' data are made for tests."""
-    paths = project.snapshot.entries if project.sandbox.remote else ()
-    return [path for path in paths if is_secret(path) and not looks_like_test(path)]
+    """Tracked files of keys go to no remote sandbox."""
+    entries = project.snapshot.entries if project.sandbox.remote else {}
+    unread = [path for path, entry in entries.items() if (path, entry.blob) not in _holds_keys]
+    for path, data in project.snapshot.read_many(unread) if unread else ():
+        _holds_keys[path, entries[path].blob] = stays_here(path, data[:START_BYTES])
+    return [path for path, entry in entries.items() if _holds_keys[path, entry.blob]]
 
 
 def _package_links(root: Path, folder: str) -> list[tuple[str, Path]]:

@@ -7,6 +7,7 @@ import venv
 import pytest
 
 from support.projects import commit, git, write
+from vouchgraph.core.errors import VouchError
 from vouchgraph.core.settings import Settings
 from vouchgraph.tools.repo.apply import replace_files
 from vouchgraph.tools.repo.project import open_project
@@ -159,3 +160,20 @@ def test_history_is_used_where_git_keeps_it_elsewhere(kind, tmp_path):
 
     first = locate("Overselling during flash sales", root).files[0]
     assert (first.path, "Stop overselling" in first.reasons[0]) == ("b.py", True)
+
+
+def test_another_checkout_that_is_installed_is_neither_read_nor_run(tmp_path):
+    files = {"pyproject.toml": "", "python/pkg/__init__.py": "WHO = 'earlier'"}
+    later = write(tmp_path / "later", files | {"python/pkg/__init__.py": "WHO = 'later'"})
+    venv.create(tmp_path / "env", symlinks=True)
+    write(next(tmp_path.glob("env/lib/*/site-packages")), {"pkg.pth": f"{later}/python\n"})
+    project = open_project(write(tmp_path / "project", files), Settings(python=str(tmp_path / "env")))
+
+    code = f"import os, pkg; print(pkg.WHO, os.system('grep -rq later {later}/python/pkg') == 0)"
+    assert printed(project, code) == "earlier False"
+
+
+def test_what_ran_on_a_full_disk_is_not_used(tmp_path, monkeypatch):
+    project = open_project(write(tmp_path, {"a.py": ""}), Settings())
+    with pytest.raises(VouchError, match=r"(?i)space|full"), workspace(project):
+        monkeypatch.setattr("vouchgraph.core.home._LEAST_FREE_BYTES", 2**62)
