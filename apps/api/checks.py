@@ -70,12 +70,18 @@ def typecheck(
     if patch and (staged or since is not None):
         raise UsageError("give a patch, or --since and --staged, not both")
     project = open_project(Path(repo), load_settings(Path(repo), **settings))
+    base: Changes = {}
+    old_settings: Changes = {}
+    changes: Changes = {}
     if staged or since is not None:
         revision = "HEAD" if since is None else since
-        base, changes = revisions.at_fork(project, revision), revisions.staged(project) if staged else {}
-        old_settings = {} if staged else revisions.at_fork(project, revision, SETTINGS)
+        base = revisions.at_fork(project, revision)
+        if staged:
+            changes = revisions.staged(project)
+        else:
+            old_settings = revisions.at_fork(project, revision, SETTINGS)
     elif patch:
-        base, changes, old_settings = {}, _changes(project, patch), {}
+        changes = _changes(project, patch)
     else:
         return check.typecheck(project)
     notes = caveats(

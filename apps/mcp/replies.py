@@ -101,7 +101,7 @@ def _judged(result: Record) -> tuple[bool | None, str | None]:
         case SessionResult():
             return result.verdict == "verified", f"{result.verdict or result.status}: {result.reason[:160]}"
         case VoteResult():
-            allies = next((one.members for one in result.clusters if result.winner in one.members), [])
+            allies = [name for one in result.clusters if result.winner in one.members for name in one.members]
             own = WORKING_TREE in result.dropped or any(
                 WORKING_TREE in one.members for one in result.clusters
             )

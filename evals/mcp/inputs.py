@@ -48,7 +48,9 @@ def _versions(_: Path, count: int, turn: int) -> Arguments:
 
 
 def _brief(_: Path, count: int, turn: int) -> Arguments:
-    return {"law": "us", "text": " ".join(f"See 42 U.S.C. § {1900 + turn + n}." for n in range(count))}
+    """One citation in twenty is invented."""
+    sections = [1981 + n % 6 if n % 20 else 90_000 + turn + n for n in range(count)]
+    return {"law": "us", "text": " ".join(f"See 42 U.S.C. § {section}." for section in sections)}
 
 
 MODULES = 30

@@ -140,7 +140,7 @@ def test_solve_and_ask_run_to_their_results(server, tmp_path):
         with pytest.raises(VouchError, match="neither verified nor accepted"):
             mcp.finish("apply", id=solved["id"])
 
-    assert solved["result"]["code"] == code
+    assert solved["result"].get("code") == code, solved
     assert (asked["result"]["answer"], asked["result"]["citations"][0]["article"]) == (answer, "1981")
 
 
