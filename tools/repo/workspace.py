@@ -133,9 +133,11 @@ def workspace(project: Project, changes: Changes | None = None) -> Generator[Wor
 
 def _kept_at_home(project: Project) -> list[str]:
     """Tracked files of keys go to no remote sandbox."""
-    entries = project.snapshot.entries if project.sandbox.remote else {}
+    if not project.sandbox.remote:
+        return []
+    entries = project.snapshot.entries
     unread = [path for path, entry in entries.items() if (path, entry.blob) not in _holds_keys]
-    for path, data in project.snapshot.read_many(unread) if unread else ():
+    for path, data in project.snapshot.read_many(unread):
         _holds_keys[path, entries[path].blob] = stays_here(path, data[:START_BYTES])
     return [path for path, entry in entries.items() if _holds_keys[path, entry.blob]]
 
