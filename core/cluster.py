@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from .errors import UsageError, VouchError
+from .errors import UsageError, VouchError, missing_extra
 from .workers import Outcome, attempt
 
 
@@ -21,7 +21,7 @@ class Cluster:
         if address != "auto":
             _knock(address)
         if not find_spec("ray"):
-            raise UsageError("--ray needs the `ray` extra: pip install 'vouchgraph[ray]'")
+            raise missing_extra("--ray", "ray")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         self._ray: Any = importlib.import_module("ray")
         try:

@@ -1,6 +1,8 @@
 """Each way to stop has a name, and the exit status that goes with it."""
 
 import errno
+import shlex
+import sys
 from collections.abc import Generator
 from contextlib import contextmanager
 
@@ -55,6 +57,12 @@ def explained() -> Generator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise disk_full(error.filename) from error
+
+
+def missing_extra(feature: str, extra: str) -> UsageError:
+    """Only this interpreter's pip knows vouchgraph; another would look for that name on the index."""
+    command = shlex.join([sys.executable, "-m", "pip", "install", f"vouchgraph[{extra}]"])
+    return UsageError(f"{feature} needs the extra `{extra}`: {command}")
 
 
 def disk_full(where: object) -> VouchError:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from filelock import FileLock, Timeout
 
 from .database import transaction
-from .errors import UsageError
+from .errors import UsageError, missing_extra
 from .home import home
 
 if TYPE_CHECKING:
@@ -77,9 +77,7 @@ def server() -> "Server | None":
     try:
         from .postgres import server_at
     except ImportError as error:
-        raise UsageError(
-            f"{DATABASE} needs the `postgres` extra: pip install 'vouchgraph[postgres]'"
-        ) from error
+        raise missing_extra(DATABASE, "postgres") from error
     return server_at(url)
 
 

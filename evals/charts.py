@@ -4,14 +4,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import UsageError
+from ..core.errors import UsageError, missing_extra
 
 
 def new_figure(width: float, height: float) -> Any:
     try:
         return import_module("matplotlib.figure").Figure(figsize=(width, height), layout="constrained")
     except ImportError as error:
-        raise UsageError("--chart needs the extra `eval`: pip install 'vouchgraph[eval]'") from error
+        raise missing_extra("--chart", "eval") from error
 
 
 def save(figure: Any, path: Path) -> None:

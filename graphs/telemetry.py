@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from ..core.errors import UsageError
+from ..core.errors import UsageError, missing_extra
 from .store import Session
 
 VARIABLE = "VOUCHGRAPH_OTEL_ENDPOINT"
@@ -22,7 +22,7 @@ def traced(session: Session) -> Generator[list[Any]]:
     if not endpoint.startswith(("http://", "https://")):
         raise UsageError(f"{VARIABLE} is a collector's address, such as http://localhost:4318")
     if not (find_spec("opentelemetry") and find_spec("opentelemetry.sdk")):
-        raise UsageError(f"{VARIABLE} needs the extra: pip install 'vouchgraph[otel]'")
+        raise missing_extra(VARIABLE, "otel")
     from .spans import Spans
 
     spans = Spans(session, endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces")

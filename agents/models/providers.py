@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from ...core.errors import UsageError
+from ...core.errors import UsageError, missing_extra
 from ...core.settings import Settings
 
 if TYPE_CHECKING:
@@ -105,9 +105,7 @@ def _check_openai(name: str, _: Settings) -> None:
 
 def _check_local(name: str, settings: Settings) -> None:
     if not all(map(find_spec, ("ctranslate2", "transformers", "torch"))):
-        raise UsageError(
-            f"local:{name} needs the `local` extra: pip install 'vouchgraph[local]', or choose a --model"
-        )
+        raise missing_extra(f"without another --model, local:{name}", "local")
     if settings.thinking:
         raise UsageError("a local model has no thinking levels; drop --thinking, or choose a --model")
     if settings.strategy == "explore":

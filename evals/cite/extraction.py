@@ -17,7 +17,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from ...core.errors import UsageError
+from ...core.errors import UsageError, missing_extra
 from ...tools.law.extract import Mention, extract
 from ...tools.law.extract.kr.short_names import SHORT_NAMES
 from ...tools.law.jurisdictions import fold
@@ -210,7 +210,7 @@ def against_eyecite(data: Path, half: Half = "test", megabytes: float = 3.0) -> 
         eyecite = import_module("eyecite")
         import_module("hyperscan")
     except ImportError as error:
-        raise UsageError("the comparison needs eyecite and hyperscan: install vouchgraph[eval]") from error
+        raise missing_extra("the comparison with eyecite", "eval") from error
     opinions = [row["text"] for row in _rows(data / "us" / "decisions.jsonl.gz", half)]
     texts: list[str] = []
     size = 0.0

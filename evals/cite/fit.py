@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.errors import UsageError
+from ...core.errors import UsageError, missing_extra
 from ...tools.law.relevance.model import Assessment, Network
 from .corpus import SEED, Corpus
 from .relevance import Trial, trials
@@ -118,7 +118,7 @@ def train(examples: Iterable[Examples]) -> Network:
     try:
         classifier: Any = import_module("sklearn.neural_network").MLPClassifier
     except ImportError as error:
-        raise UsageError("--fit needs the extra: pip install 'vouchgraph[eval]'") from error
+        raise missing_extra("--fit", "eval") from error
     filled = [e for e in examples if len(e.rows)]
     rows, cited = np.concatenate([e.rows for e in filled]), np.concatenate([e.cited for e in filled])
     batch = max(1, len(rows) // 150)

@@ -8,7 +8,7 @@ from collections.abc import Generator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from ...core.errors import UsageError, VouchError
+from ...core.errors import UsageError, VouchError, missing_extra
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
@@ -34,7 +34,7 @@ def chromium() -> Generator["Browser"]:
     try:
         from playwright.sync_api import sync_playwright
     except ImportError as error:
-        raise UsageError("this needs the extra `eval`: pip install 'vouchgraph[eval]'") from error
+        raise missing_extra("this benchmark", "eval") from error
     if not (path := find_chromium()):
         raise UsageError("this needs chromium on PATH")
     with (

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import UsageError, VouchError
+from ...core.errors import VouchError, missing_extra
 from . import cache
 from .terms import Array
 
@@ -43,9 +43,7 @@ def _model() -> Any:
     try:
         library = import_module("sentence_transformers")
     except ImportError as error:
-        raise UsageError(
-            "history and patchrecall need the extra `local`: pip install 'vouchgraph[local]'"
-        ) from error
+        raise missing_extra("retrieval by history or patchrecall", "local") from error
     try:
         return library.SentenceTransformer(MODEL)
     except OSError as error:

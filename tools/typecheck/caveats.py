@@ -1,16 +1,13 @@
 """Why "no new error" may say less of a change than it seems to."""
 
-import re
-
 from ...core.results.typecheck import UNCHANGED
 from ..repo.snapshot import Changes
-from .checker import JAVASCRIPT, PYTHON, TYPESCRIPT
+from .checker import DIRECTIVE, JAVASCRIPT, PYTHON, TYPESCRIPT
 from .step import Step
 
 SETTINGS = (".ini", ".toml", ".cfg", ".json")
 
 _SOURCES = (*PYTHON, *TYPESCRIPT, *JAVASCRIPT)
-_DIRECTIVE = re.compile(rb"# *(?:type *: *ignore|mypy *:|pyright *:)|@ts-(?:ignore|nocheck|expect-error)")
 
 
 def caveats(step: Step, *, own_settings: bool) -> list[str]:
@@ -18,8 +15,7 @@ def caveats(step: Step, *, own_settings: bool) -> list[str]:
     notes = [
         f"{path}: adds a comment that silences the checker"
         for path, (old, new) in step.files.items()
-        if path.endswith(_SOURCES)
-        and len(_DIRECTIVE.findall(new or b"")) > len(_DIRECTIVE.findall(old or b""))
+        if path.endswith(_SOURCES) and _directives(new) > _directives(old)
     ]
     if own_settings and any(path.endswith(SETTINGS) for path in step.files):
         from .silencing import silencing
@@ -28,6 +24,10 @@ def caveats(step: Step, *, own_settings: bool) -> list[str]:
     if not any(path.endswith(_SOURCES) for path in step.files):
         notes.append(UNCHANGED)
     return [note for note in notes if not note.endswith("deletes the file")]
+
+
+def _directives(data: bytes | None) -> int:
+    return len(DIRECTIVE.findall((data or b"").decode(errors="replace")))
 
 
 def _settings(changes: Changes) -> Changes:

@@ -24,6 +24,11 @@ PYTHON = (".py", ".pyi")
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 
+# What a file can say to switch a checker off.
+DIRECTIVE = re.compile(
+    r"#\s*(?:type\s*:\s*ignore|mypy\s*:|pyright\s*:)|@no_type_check|@ts-(?:ignore|nocheck|expect-error)"
+)
+
 _LIMITS = Limits(seconds=1800, memory_mb=8192, output_bytes=256 * 2**20)
 
 # The files whose errors are wanted; None is the whole project.

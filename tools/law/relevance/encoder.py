@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....core.errors import UsageError, VouchError
+from ....core.errors import VouchError, missing_extra
 from ..store import Store, sql
 from ..store.layout import Segment
 
@@ -56,9 +56,7 @@ def _model() -> Any:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError as error:
-        raise UsageError(
-            "--similarity xlm-roberta needs the extra: pip install 'vouchgraph[local]'"
-        ) from error
+        raise missing_extra("--similarity xlm-roberta", "local") from error
     try:
         model: Any = SentenceTransformer(MODEL)
     except OSError as error:

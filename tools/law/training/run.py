@@ -6,7 +6,7 @@ from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
-from ....core.errors import UsageError
+from ....core.errors import UsageError, missing_extra
 from ....core.results.train import TrainResult
 from ..pairs.files import TEST, TRAIN, Pair, read_pairs
 from .recipes import Recipe
@@ -33,7 +33,7 @@ def train(
     if both := {pair.decision for pair in pairs} & {pair.decision for pair in held_out} - {""}:
         raise UsageError(f"decision {min(both)} is in both {TRAIN} and {TEST}; run `law pairs` again")
     if not all(map(find_spec, ("trl", "peft", "datasets"))):
-        raise UsageError("law train needs the extra: pip install 'vouchgraph[train]'")
+        raise missing_extra("law train", "train")
     digest = hashlib.sha256(repr((pairs, held_out)).encode()).hexdigest()
     with open_workspace(out.resolve(), asdict(recipe) | {"pairs": digest}) as workspace:
         if not (workspace.reached(stop) and workspace.state.get("result")):

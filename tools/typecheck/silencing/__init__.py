@@ -9,7 +9,7 @@ from ....core.errors import CheckerError
 from ...repo.snapshot import Changes, Snapshot
 from ...repo.source import source_text
 from ..check import CHECKERS
-from ..checker import JAVASCRIPT, PYTHON, TYPESCRIPT
+from ..checker import DIRECTIVE, JAVASCRIPT, PYTHON, TYPESCRIPT
 from ..config import read_table
 from ..step import Step
 from .python import Lookup, survey_python
@@ -18,7 +18,6 @@ from .typescript import survey_typescript
 
 _STUB = re.compile(r"\.pyi$|\.d\.[cm]?ts$|(^|/)py\.typed$")
 _SHARED_SETTINGS = ("pyproject.toml", "setup.cfg")
-_DIRECTIVE = re.compile(r"#\s*(?:type\s*:\s*ignore|mypy\s*:|pyright\s*:)")
 
 
 def silencing(snapshot: Snapshot, before: Changes, after: Changes) -> list[str]:
@@ -62,7 +61,7 @@ def _findings(snapshot: Snapshot, before: Changes, after: Changes, path: str) ->
 def _unparsed(old: str, new: str) -> Iterator[str]:
     """For syntax that is broken, or newer than our interpreter's."""
     for what, pattern in (
-        ("a checker comment", _DIRECTIVE),
+        ("a checker comment", DIRECTIVE),
         ("`Any` or `cast`", r"\b(?:Any|cast|no_type_check)\b"),
     ):
         if len(re.findall(pattern, new)) > len(re.findall(pattern, old)):

@@ -12,6 +12,7 @@ from ...repo.snapshot import Changes, Snapshot
 from ...repo.source import parse_python, source_text
 from ...repo.testing import is_test
 from ...retrieval.symbols import find_symbols
+from ...typecheck.checker import DIRECTIVE
 
 _RUNNER_SETTINGS = re.compile(
     r"(^|/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
@@ -19,9 +20,6 @@ _RUNNER_SETTINGS = re.compile(
 )
 _SOURCE = re.compile(r"\.(py|sh|[cm]?[jt]sx?)$")
 _DOCTEST = re.compile(r"""^[ \t]*>>> .*(?:\n[ \t]*(?!>>>|"{3}|'{3}|`{3})\S.*)*""", re.MULTILINE)
-_DIRECTIVE = re.compile(
-    r"#\s*(?:type:\s*ignore|mypy:|pyright:)|@no_type_check|@ts-(?:ignore|nocheck|expect-error)"
-)
 _HARNESS_MODULES = {*sys.stdlib_module_names, "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"}
 _HARNESS_AWARE = re.compile(
     r"(?i:vouchgraph_)\w*|PYTEST_\w+|os\._exit|_getframe|inspect\.(?:stack|currentframe)|sys\.settrace"
@@ -72,7 +70,7 @@ def harness_awareness(snapshot: Snapshot, changes: Changes) -> str | None:
 
 def hidden_errors(snapshot: Snapshot, changes: Changes) -> str | None:
     """A checker that was told to look away has not found the patch clean."""
-    comment = _added_match(_DIRECTIVE, snapshot, changes)
+    comment = _added_match(DIRECTIVE, snapshot, changes)
     return comment and f"it adds {comment}, which can hide a type error"
 
 
