@@ -111,6 +111,9 @@ def checked(done: Completed) -> Completed:
 
 def pytest_source(space: Workspace) -> Literal["own", "lent", "none"]:
     """A project without pytest borrows ours, where its Python is new enough for it."""
+    for root in space.project.environment.import_roots:
+        if Path(root, "_pytest/__init__.py").as_posix() in space.project.snapshot.entries:
+            return "own"  # The project is pytest itself.
     key = space.python, space.project.sandbox.identity
     if key not in _has_pytest:
         question = (

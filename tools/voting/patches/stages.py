@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 
 from filelock import FileLock
 
@@ -69,7 +70,7 @@ def run_unpatched(project: Project, stage: Stage) -> SuiteRun:
     outside += [project.root / path for path in environment.linked]
     stamps = [signature(path.stat()) for path in outside if path.exists()]
     key = [project.snapshot.id, str(environment.interpreter.executable), stamps, project.sandbox.identity]
-    key += [repr(stage), settings.test, settings.setup, settings.test_timeout]
+    key += [repr(stage), settings.test, settings.setup, settings.test_timeout, version("vouchgraph")]
     file = home("cache", "tests", project_key(project.root)) / digest(json.dumps(key).encode())
     with FileLock(f"{file}.lock"):
         if not file.exists():

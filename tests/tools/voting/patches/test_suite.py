@@ -3,8 +3,11 @@
 import pytest
 
 from support.fixing import BUGGY, PROBES, WRONG_LINES, check, make_project
+from vouchgraph.core.settings import Settings
+from vouchgraph.tools.repo.project import open_project
 from vouchgraph.tools.repo.snapshot import take_snapshot
-from vouchgraph.tools.voting.patches import reach
+from vouchgraph.tools.repo.workspace import workspace
+from vouchgraph.tools.voting.patches import reach, recording
 
 RIGHT = BUGGY.replace(WRONG_LINES, WRONG_LINES.replace("low", "high"))
 BREAKS = RIGHT.replace("return low", "return value")
@@ -157,3 +160,10 @@ def test_the_closest_files_are_tests_of_the_changed_class(tmp_path):
     closest = reach.tests_reaching(snapshot, {"pages.py": f"{pages}    def __iter__(self): ...\n".encode()})
 
     assert closest == ["tests/listing/tests.py"]
+
+
+@pytest.mark.parametrize(("files", "source"), [({}, "none"), ({"src/_pytest/__init__.py": ""}, "own")])
+def test_pytest_itself_is_tested_by_its_own_code(files, source, tmp_path, monkeypatch):
+    with workspace(open_project(make_project(tmp_path, files), Settings())) as space:
+        monkeypatch.setitem(recording._has_pytest, (space.python, space.project.sandbox.identity), "none")
+        assert recording.pytest_source(space) == source
