@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from support.fixing import edit, model
+from support.projects import run_json
+from support.providers import MODELS, stand_in
 from vouchgraph.core.errors import UsageError, VouchError
 from vouchgraph.evals.swebench import Instance, checkout, environment, load_instances, score
-from vouchgraph.evals.swebench.recipes import read_django, read_sympy
+from vouchgraph.evals.swebench.recipes import read_django, read_pytest, read_sympy
 from vouchgraph.tools.repo.git import git
 
 RUNNER = "import sys, unittest\nunittest.main(None, argv=['x', '-v', *sys.argv[4:]])\n"
@@ -141,3 +144,32 @@ def test_sympy_reports():
     log = "test_a ok\ntest_b F\ntest_c printed this\nok\ntest_d f\ntest_e ok       [FAIL]\ntest_cut "
     passed = {name for name, status in read_sympy(log).items() if status == "passed"}
     assert passed == {"test_a", "test_c", "test_e"}
+
+
+def test_pytest_reports():
+    log = "PASSED a.py::t[x y]\nFAILED a.py::u - boom\nPASSED a.py::v\nERROR a.py::v\n  PASSED a.py::w\n"
+    assert read_pytest(log) == {"a.py::t[x": "passed", "a.py::u": "failed", "a.py::v": "failed"}
+
+
+def test_eval_fix_scores_by_hidden_tests_and_leaves_out_what_gold_cannot_resolve(
+    instance, repos, clone, tmp_path, monkeypatch
+):
+    for module in ("swebench.scoring", "fix.attempts"):
+        monkeypatch.setattr(f"vouchgraph.evals.{module}.environment", lambda _: Path(sys.executable))
+    monkeypatch.setenv("VOUCHGRAPH_CANDIDATES", "2")
+    gold = diff(clone, instance.base_commit, {"shop.py": SHOP.format("2 * n")})
+    row = instance.model_dump(by_alias=True)
+    rows = [row | {"patch": gold}, row | {"instance_id": "no-gold"}]
+    (tmp_path / "verified.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
+    (tmp_path / "patch_pools.jsonl.gz").write_bytes(gzip.compress(b""))
+    script = model(edit("    return n\n", "    return 3 * n\n", "shop.py"), kit="no idea")
+    flags = ["--data", tmp_path, "--repos", repos, "--only", "vouchgraph", "--model", MODELS["openai"]]
+
+    with stand_in(script, monkeypatch.setenv) as server:
+        _, report = run_json("eval", "fix", *flags)
+
+    (found,) = report["rows"]
+    assert (found["issue"], found["ours"]["verdict"]) == (instance.instance_id, "review")
+    assert report["totals"]["resolved"] == "0 of 1 (0% to 79%)"
+    assert 0 < found["ours"]["first_tokens"] < found["ours"]["tokens"]["generate"]
+    assert not any("Two cost four" in request.text for request in server.requests)

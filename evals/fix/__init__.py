@@ -1,0 +1,1 @@
+"""`fix` on real issues, beside mini-swe-agent."""
