@@ -4,8 +4,9 @@ import importlib
 import logging
 import os
 import socket
+import sys
 from collections.abc import Callable
-from contextlib import chdir
+from contextlib import ExitStack, chdir, redirect_stdout
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
@@ -30,6 +31,9 @@ class Cluster:
                 self._ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (OSError, RuntimeError, ValueError, self._ray.exceptions.RayError) as error:
             raise VouchError(f"cannot join the Ray cluster at {address}: {error}") from error
+        self._joined = ExitStack()
+        # Ray tells of a node's death on standard output, which is for the command's result.
+        self._joined.enter_context(redirect_stdout(sys.stderr))
         self._address = address
         self._jobs = jobs
         self._work = work
@@ -63,7 +67,8 @@ class Cluster:
 
     def close(self) -> None:
         # A cluster ends the tasks of a driver that has left.
-        self._ray.shutdown()
+        with self._joined:
+            self._ray.shutdown()
 
 
 def _knock(address: str) -> None:

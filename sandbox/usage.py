@@ -34,12 +34,16 @@ def _share(process: tree.Process) -> int:
 
 
 def _stored(pid: int, folder: str) -> int:
-    inside = f"/proc/{pid}/root{folder}"
     try:
-        # Until the mounts are made, or where the folder is the workspace, this is the machine's own.
-        if os.path.samefile(inside, folder):
-            return 0
-        usage = os.statvfs(inside)
+        # Opened once, since what the path leads to changes while the mounts are being made.
+        inside = os.open(f"/proc/{pid}/root{folder}", os.O_PATH)
+        try:
+            # Until they are made, or where the folder is the workspace, this is the machine's own.
+            if os.fstat(inside).st_dev in (os.stat(folder).st_dev, os.stat("/").st_dev):
+                return 0
+            usage = os.fstatvfs(inside)
+        finally:
+            os.close(inside)
     except OSError:
         return 0
     return (usage.f_blocks - usage.f_bfree) * usage.f_frsize

@@ -57,9 +57,10 @@ def test_each_item_has_one_result_equal_to_the_local_one(launch, server, tmp_pat
     assert logs
     assert not any(secret.encode() in logs for secret in (KEY, PASSWORD[-9:]))
 
+    own = {"session": None, "batch": None}
     here, there = (numbered.predictions(command.json["predictions"]) for command in (local, spread))
     assert [row["instance_id"] for row in there] == [row["id"] for row in rows]
-    assert [row | {"session": None} for row in there] == [row | {"session": None} for row in here]
+    assert [row | own for row in there] == [row | own for row in here]
     assert [row["verdict"] for row in there] == verdicts
     assert sorted(one.id for one in list_sessions()) == sorted(row["session"] for row in [*here, *there])
     assert spread.json["usage"] == local.json["usage"]

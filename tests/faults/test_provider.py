@@ -44,12 +44,12 @@ class Flaky:
 def test_each_session_comes_to_a_verdict_within_its_cap(provider, server, tmp_path, monkeypatch):
     monkeypatch.setattr(model, "FIRST_PAUSE", 0.01)
     server.script = flaky = Flaky(provider)
-    counts = Counter()
+    counts, root = Counter(), numbered.project(tmp_path / "project", 0)
     for number in range(0, size(2) * 10, 10):
         cap = (10**7, 12_000, 50_000)[number // 10 % 3]
         flags = ["--model", MODELS[provider], "--model-timeout", 1.5, "--max-tokens-total", cap]
         if number % 100 == 90:
-            job = ["fix", "-m", numbered.issue(number), "--repo", numbered.project(tmp_path / "project", 0)]
+            job = ["fix", "-m", numbered.issue(number), "--repo", root]
         else:
             job = ["solve", numbered.task_file(tmp_path, number), "--function", "shift"]
         status, result = run_json(*job, *flags)
