@@ -4,6 +4,7 @@ import pytest
 
 from vouchgraph.core.results.typecheck import TypeIssue
 from vouchgraph.tools.voting.patches.erasure import runtime_tokens
+from vouchgraph.tools.voting.patches.operations import lost_operations
 from vouchgraph.tools.voting.patches.sameness import sameness_check
 from vouchgraph.tools.voting.patches.statements import altered
 from vouchgraph.tools.voting.patches.trial import Kit
@@ -53,6 +54,7 @@ def loud(name: str) -> str:
             "short",
             ":5",
         ),
+        ("name.uper()", "name.title()", "short", "used to fail, and leaves out uper"),
         ("name.uper()", '""', "short", "no longer uses name"),
         ("return name.uper()", "raise TypeError(name)", "short", "calc.py:26, and no probe"),
         ('"n=" + count', '"" if count == 86400 else f"n={count}"', "short", "calc.py:4 both ways"),
@@ -146,3 +148,24 @@ def test_a_change_of_types_alone_can_still_be_wrong(project, files, old, new, de
     check = sameness_check(project(files), Kit(for_repair=True), changes, errors)
 
     assert (check.status, detail in check.detail) == ("short", True), check.detail
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ("s.lowe()", "s.lower()", []),
+        ("s.swapcas()", "''.join(map(lambda x: x.upper(), s))", ["swapcas"]),
+        ("len(set(s.lower()))", "len(set(s))", ["lower"]),
+        ("int(s[n])", "int(s)", ["a subscript"]),
+        ("n != len(s) - 1", "len(s) - 1 > 0", ["the operator NotEq"]),
+        ("'n=' + n", "f'n={n}'", []),
+        ("'n=' + n", "f'N={n}'", ["the constant n="]),
+        ("n + '1'", "n + 1", []),
+        ("''.join([s])", "''.join(s)", []),
+        ("g(n, s)", "g(s, n)", []),
+        ("s.strip()", "s.strip() if s is not None else ''", []),
+        ("x: list[int] = n", "x: int = n", []),
+    ],
+)
+def test_code_that_crashed_keeps_its_operations(old, new, lost):
+    assert lost_operations(*(f"def f(s, n):\n    {body}\n".encode() for body in (old, new))) == lost

@@ -13,6 +13,7 @@ from .conditions import SPRUNG, traps
 from .cycles import in_new_cycles
 from .erasure import runtime_tokens
 from .evidence import listing
+from .operations import lost_operations
 from .probes import ProbeSet, run_probes, run_twice
 from .signature_probes import IMPORTING, import_probe, signature_probes
 from .statements import Edit, Statement, altered
@@ -126,6 +127,10 @@ def _gaps(
         ran = probes.running({}, error.path, [error.line]) if error.path.endswith(".py") else []
         if not any(probes.after[index].ok for index in ran):
             yield f"no probe shows that the member used at {error.path}:{error.line} now exists"
+    if any(was.raised and now.ok for was, now in zip(probes.before, probes.after, strict=True)):
+        for path in edits:
+            if lost := lost_operations(old[path], changes[path] or b""):
+                yield f"the repair rewrites code in {path} that used to fail, and leaves out {listing(lost)}"
 
 
 def _summary(probes: _Probes, edits: Mapping[str, Edit]) -> str:
