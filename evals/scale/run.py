@@ -91,6 +91,7 @@ def _search(folder: Path) -> Figures:
     with open_store(LAW, folder, bundled=False) as store:
         docs = ", ".join(map(str, _drawn(store, _TRIALS, chance)))
         wanted = store.rows(f"SELECT id, gist FROM {store.table('decisions')} WHERE doc IN ({docs})")
+    begun = time.process_time()
     for source, gist in wanted:
         query, started = " ".join(chance.sample(gist.split(), _QUERY_WORDS)), time.perf_counter()
         with open_store(LAW, folder, bundled=False) as store:
@@ -101,6 +102,7 @@ def _search(folder: Path) -> Figures:
     return {
         "search_s": median(times),
         "search_slowest_s": max(times),
+        "search_cpu_s": (time.process_time() - begun) / len(times),
         "search_memory_mb": _peak(),
         "found": fmean(found),
     }
