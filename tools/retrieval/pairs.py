@@ -69,7 +69,7 @@ def patched_paths(patch: str) -> list[str]:
 
 def _unquoted(name: str) -> str:
     name = name.partition("\t")[0]
-    if re.fullmatch(r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"', name):
+    if re.fullmatch(r'"(?:[^"\\]++|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*+"', name):
         return os.fsdecode(codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1"))
     return name
 
