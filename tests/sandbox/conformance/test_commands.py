@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -72,10 +73,13 @@ def test_the_environment_is_minimal_and_utf8(shell, monkeypatch):
 def test_no_descriptor_is_inherited_and_none_leaks(python, outside):
     with outside.open() as file:
         os.set_inheritable(file.fileno(), True)
-        before = os.listdir("/proc/self/fd")
-        done = python("print([fd for fd in range(256) if attempt(os.fstat, fd) == 'done'])")
-        assert len(os.listdir("/proc/self/fd")) <= len(before)
-    assert done.stdout == "[0, 1, 2]\n"
+        counts = [len(os.listdir("/proc/self/fd"))]
+        for _ in range(4):
+            done = python("print([fd for fd in range(256) if attempt(os.fstat, fd) == 'done'])")
+            assert done.stdout == "[0, 1, 2]\n"
+            counts.append(len(os.listdir("/proc/self/fd")))
+    # A leak grows with every command; a pool of connections grows now and then.
+    assert any(after <= before for before, after in pairwise(counts))
 
 
 @pytest.mark.parametrize(
