@@ -149,7 +149,8 @@ def test_swe_bench_rows_are_run_at_their_commit_and_show_the_model_no_answer(
 
 
 def test_the_cap_is_for_the_whole_batch_and_a_higher_one_goes_on(batch, server):
-    server.script = lambda request: Say(numbered.answer(request), tokens=(100, request.max_tokens))
+    # Billed close to what a prompt holds, so that the fifth call leaves no room for a sixth, whichever goes first.
+    server.script = lambda request: Say(numbered.answer(request), tokens=(400, request.max_tokens))
     rows = [numbered.task(number) for number in range(3)]
 
     status, first = batch(rows, "--max-tokens-total", 36_000)
