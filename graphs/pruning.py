@@ -22,12 +22,11 @@ from .checkpoints import checkpoint_file, checkpointed, checkpoints
 from .folders import copy_lock, discard_copy, remove
 from .store import SESSIONS, Session, list_sessions
 
-DAYS = 30
 _DAY = 24 * 3600
 
 
 def prune(
-    older_than: float = DAYS, *, waiting: bool = False, applied: bool = False, dry_run: bool = False
+    older_than: float, *, waiting: bool = False, applied: bool = False, dry_run: bool = False
 ) -> Pruned:
     """Remove the sessions on which nothing has happened for `older_than` days.
 

@@ -14,11 +14,6 @@ if TYPE_CHECKING:
 
     from ...core.results.batch import BatchResult
 
-Jobs = Annotated[int | None, Option("-j", "--jobs", ge=1, le=4096, description="How many at once.")]
-Ray = Annotated[
-    str | None, Option(metavar="ADDRESS", description="Run on a Ray cluster: HOST:PORT, or auto.")
-]
-
 
 def batch(
     file: Annotated[
@@ -38,12 +33,10 @@ def batch(
             description="A new name starts afresh; a teammate goes on under the same.", show_default=False
         ),
     ] = "",
-    jobs: Jobs = None,
-    ray: Ray = None,
+    jobs: options.Jobs = None,
+    ray: options.Ray = None,
     candidates: options.Candidates = None,
-    strategy: Annotated[
-        str | None, Option(metavar="explore|oneshot", description="How candidates are written.")
-    ] = None,
+    strategy: options.Strategy = None,
     retriever: options.Retriever = None,
     rule: options.Rule = None,
     input_strategy: options.InputStrategy = None,

@@ -15,9 +15,7 @@ def fix(
     repo: options.Repo = Path(),
     candidates: options.Candidates = None,
     apply: options.Apply = False,
-    strategy: Annotated[
-        str | None, Option(metavar="explore|oneshot", description="How candidates are written.")
-    ] = None,
+    strategy: options.Strategy = None,
     retriever: options.Retriever = None,
     rule: options.Rule = None,
     input_strategy: options.InputStrategy = None,

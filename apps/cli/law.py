@@ -7,7 +7,6 @@ import typer
 from typer import Argument, Option
 
 from . import law_training, options
-from .batch import Jobs, Ray
 from .cite import Law
 from .law_training import say
 from .output import finish, plain, reporting_errors
@@ -27,8 +26,8 @@ def import_files(
     as_of: Annotated[
         str | None, Option(metavar="YYYY-MM-DD", description="The day on which the files were current.")
     ] = None,
-    jobs: Jobs = None,
-    ray: Ray = None,
+    jobs: options.Jobs = None,
+    ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Import statutes and decisions from official files or JSON Lines. Repeating it changes nothing."""

@@ -89,6 +89,11 @@ Checker = Annotated[
 Rounds = Annotated[int | None, Option(description="At most this many repairs.", rich_help_panel="Running")]
 
 Candidates = Annotated[int | None, Option("-n", "--candidates", description="At most this many candidates.")]
+Strategy = Annotated[str | None, Option(metavar="explore|oneshot", description="How candidates are written.")]
+Jobs = Annotated[int | None, Option("-j", "--jobs", ge=1, le=4096, description="How many at once.")]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", description="Run on a Ray cluster: HOST:PORT, or auto.")
+]
 Apply = Annotated[bool, Option("--apply", description="Write the patch, if it is verified.")]
 InputStrategy = Annotated[
     str | None,

@@ -67,11 +67,10 @@ def prune(
     as_json: options.Json = False,
 ) -> None:
     """Reclaim disk: remove old sessions that are closed, and idle workspaces."""
-    from ...graphs import pruning
 
     as_json = as_json or context.obj
     with reporting_errors(as_json):
-        finish(pruning.prune(older_than, waiting=waiting, applied=applied, dry_run=dry_run), as_json, _pruned)
+        finish(api.prune(older_than, waiting=waiting, applied=applied, dry_run=dry_run), as_json, _pruned)
 
 
 def show(
